@@ -1,0 +1,25 @@
+gemcut_library(backends
+  executable.cpp
+  file_scope.cpp
+  host_c.cpp
+  host_runtime.cpp
+  jit.cpp
+  lower.cpp
+  lower_expression.cpp
+  opencl_c.cpp
+  options.cpp
+  pipeline.cpp
+  process.cpp
+)
+target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
+                                      PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+
+if(GEMCUT_OPENCL)
+  target_sources(gemcut_backends PRIVATE opencl_runtime.cpp)
+  target_include_directories(gemcut_backends SYSTEM PRIVATE "${OPENCL_HPP_DIR}")
+  target_link_libraries(gemcut_backends PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(gemcut_backends PRIVATE
+    CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120)
+else()
+  target_sources(gemcut_backends PRIVATE opencl_absent.cpp)
+endif()

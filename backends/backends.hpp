@@ -1,0 +1,8 @@
+// gemcut::backends: turns a program into C or OpenCL C, and builds and runs it.
+#pragma once
+
+#include <gemcut/backends/executable.hpp>
+#include <gemcut/backends/jit.hpp>
+#include <gemcut/backends/lower.hpp>
+#include <gemcut/backends/pipeline.hpp>
+#include <gemcut/gem.hpp>

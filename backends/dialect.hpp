@@ -1,0 +1,57 @@
+// All that differs between the languages that the one lowering writes.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <gemcut/coffee/statement.hpp>
+#include <gemcut/gem/number.hpp>
+
+namespace gemcut::backends {
+
+/// A vector of reals, named as in OpenCL C.
+struct VectorType {
+  gem::DType dtype;
+  int lanes;
+
+  std::string name() const { return (is_single() ? "float" : "double") + std::to_string(lanes); }
+  /// Of the integer vector that a comparison gives.
+  std::string mask_name() const { return (is_single() ? "int" : "long") + std::to_string(lanes); }
+  bool is_single() const { return dtype == gem::DType::float32; }
+  bool operator==(const VectorType&) const = default;
+};
+
+struct Dialect {
+  using Expr = coffee::Expr;
+  using Exprs = std::vector<coffee::Expr>;
+
+  coffee::Statements preamble;
+  std::array<std::string, 5> scalar_types;  ///< By DType, up to float64.
+  std::string kernel_specifier;
+  std::string parameter_space;  ///< The address space of array parameters, if there is one.
+  std::vector<std::string> table_specifiers;
+  std::string single_precision_suffix;  ///< As in `sinf`.
+  std::optional<Expr> work_item_id;
+
+  // Vectors. An `entry` is the array entry in lane 0; it need not be aligned.
+  coffee::Statements (*define_types)(const std::vector<VectorType>&);
+  Expr (*load)(VectorType, Expr entry);
+  coffee::Statement (*store)(VectorType, Expr entry, Expr value, bool add);
+  Expr (*broadcast)(VectorType, Expr scalar);
+  Expr (*from_lanes)(VectorType, Exprs lanes);
+  Expr (*lane)(Expr vector, int lane);
+  Expr (*select)(VectorType, Expr mask, Expr then, Expr otherwise);
+  Expr (*absolute)(VectorType, Expr vector);
+  /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
+  Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks);
+};
+
+/// C11. Vectors, if the kernel has any, are those of GCC and Clang.
+const Dialect& host_c();
+
+/// OpenCL C 1.2.
+const Dialect& opencl_c();
+
+}  // namespace gemcut::backends

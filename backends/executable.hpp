@@ -1,0 +1,69 @@
+// A compiled program, which checks its arguments at each call.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+
+#include <gemcut/backends/buffer.hpp>
+#include <gemcut/backends/runtime.hpp>
+
+namespace gemcut::backends {
+
+/// The value of a variable, `{"x", array}`, or of a size, `{"n", 10}`.
+struct Argument {
+  Argument() = default;
+  Argument(std::string_view name, Buffer buffer) : name(name), buffer(buffer) {}
+  template <std::integral T>
+  Argument(std::string_view name, T size) : name(name), size(static_cast<std::int64_t>(size)) {}
+
+  std::string_view name;
+  Buffer buffer;
+  std::optional<std::int64_t> size;
+};
+
+/// Copies share the compiled code, and any number of threads may call it at once.
+class Executable {
+ public:
+  /// With a batch, the program runs once for each of its items.
+  explicit Executable(const gem::Program& program, const Options& options = {},
+                      const std::optional<impero::Batch>& batch = std::nullopt);
+
+  /// Throws, before anything is written, unless each parameter is given once, with its dtype and
+  /// its shape, index arrays are in range, and no output overlaps another array.
+  void operator()(std::span<const Argument> arguments) const;
+  void operator()(std::initializer_list<Argument> arguments) const {
+    (*this)(std::span{arguments.begin(), arguments.size()});
+  }
+
+  /// The same with one argument for each of `parameters`, in order. Their names are not read.
+  void call(std::span<const Argument> arguments) const;
+
+  /// The variables and sizes, with the shapes that a caller must give.
+  const gem::Exprs& parameters() const { return parameters_; }
+
+  /// The generated C or OpenCL C.
+  const std::string& source() const { return runtime_->source; }
+
+ private:
+  /// What can be known of an array parameter before a call.
+  struct Expected {
+    gem::DType dtype;
+    bool is_output;
+    std::vector<std::int64_t> extents;  ///< If constant.
+    std::int64_t count;                 ///< Of entries, or -1 if each call must be checked in full.
+  };
+
+  bool are_plainly_valid(std::span<const Argument> arguments, RawArgument* raw) const;
+  void check_and_launch(std::span<const Argument> arguments) const;
+
+  gem::Exprs parameters_;
+  std::vector<Expected> expected_;
+  bool is_batched_;
+  std::shared_ptr<const Runtime> runtime_;
+};
+
+inline Executable compile(const gem::Program& program, const Options& options = {}) {
+  return Executable{program, options};
+}
+
+}  // namespace gemcut::backends

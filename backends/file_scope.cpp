@@ -1,0 +1,107 @@
+// What the kernels of one source file share.
+#include <algorithm>
+#include <span>
+
+#include <gemcut/backends/file_scope.hpp>
+#include <gemcut/gem/arithmetic.hpp>
+#include <gemcut/gem/tensor.hpp>
+
+namespace gemcut::backends {
+namespace {
+
+using coffee::Binary;
+using coffee::Infix;
+
+constexpr auto floor_divide_name = "gemcut_floor_divide";
+
+/// Groups a table's entries into rows, and those into rows of rows, up to one list.
+coffee::Expr nested_braces(std::vector<coffee::Expr> items,
+                           const std::vector<std::int64_t>& extents) {
+  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
+    std::vector<coffee::Expr> rows;
+    for (auto row = items.begin(); row != items.end(); row += *extent) {
+      rows.emplace_back(coffee::Braces{{row, row + *extent}});
+    }
+    items = std::move(rows);
+  }
+  return items.empty() ? coffee::Braces{{0}} : items.front();
+}
+
+}  // namespace
+
+FileScope::FileScope(const Dialect& dialect, int alignment)
+    : dialect_(dialect), alignment_(alignment) {
+  for (int f = 0; f <= static_cast<int>(gem::Function::copysign); ++f) {
+    const std::string name{name_of(static_cast<gem::Function>(f))};
+    names_.reserve(name);
+    names_.reserve(name + dialect.single_precision_suffix);
+  }
+  names_.reserve("get_global_id");
+  names_.reserve(floor_divide_name);
+}
+
+coffee::Value FileScope::type(gem::DType dtype, std::string name) const {
+  return coffee::Value{dialect_.scalar_types.at(static_cast<std::size_t>(dtype)), std::move(name)};
+}
+
+coffee::Declarator FileScope::array(const gem::Expr& like, std::string name) const {
+  coffee::Declarator declarator = type(like.dtype(), std::move(name));
+  for (auto extent = like.shape().rbegin(); extent != like.shape().rend(); ++extent) {
+    declarator = coffee::ArrayOf{declarator, std::max<std::int64_t>(*extent->as_integer(), 1)};
+  }
+  if (alignment_ == 0 || like.is_scalar()) return declarator;
+  return coffee::Attributed{declarator, coffee::Call{"aligned", {alignment_}}};
+}
+
+coffee::Expr FileScope::number(const gem::Number& value, gem::DType dtype) const {
+  if (dtype == gem::DType::float32) return static_cast<float>(gem::as_double(value));
+  if (dtype == gem::DType::float64) return gem::as_double(value);
+  return std::get<std::int64_t>(value);
+}
+
+coffee::Expr FileScope::table(const gem::Expr& literal) {
+  if (const auto known = tables_.find(literal); known != tables_.end()) return known->second;
+  const std::string name = names_.numbered("table");
+  coffee::Declarator declarator = array(literal, name);
+  declarator.specifiers = dialect_.table_specifiers;
+  std::vector<coffee::Expr> entries;
+  for (const gem::Number& value : literal.values())
+    entries.push_back(number(value, literal.dtype()));
+  definitions_.emplace_back(coffee::Initializer{
+      declarator, nested_braces(std::move(entries), *gem::constant_extents(literal.shape()))});
+  return tables_.emplace(literal, coffee::Name{name}).first->second;
+}
+
+VectorType FileScope::vector_type(gem::DType dtype, int lanes) {
+  const VectorType type{dtype, lanes};
+  if (std::ranges::count(vector_types_, type) == 0) vector_types_.push_back(type);
+  return type;
+}
+
+coffee::Expr FileScope::floor_divide(coffee::Expr a, coffee::Expr b) {
+  if (!std::exchange(has_floor_divide_, true)) {
+    const coffee::Expr x = coffee::Name{"x"};
+    const coffee::Expr y = coffee::Name{"y"};
+    const auto integer = [&](const char* name) { return type(gem::DType::int64, name); };
+    const Binary rounds_up{Infix::logical_and,
+                           Binary{Infix::not_equal, Binary{Infix::remainder, x, y}, 0},
+                           Binary{Infix::not_equal, x < 0, y < 0}};
+    definitions_.emplace_back(coffee::FunctionBody{
+        coffee::Static{
+            coffee::FunctionDeclaration{integer(floor_divide_name), {integer("x"), integer("y")}}},
+        {coffee::Comment{"Dividing by these two could trap."},
+         coffee::If{
+             Binary{Infix::logical_or, Binary{Infix::equal, y, 0}, Binary{Infix::equal, y, -1}},
+             {coffee::Return{x * y}}},
+         coffee::Return{x / y - rounds_up}}});
+  }
+  return coffee::Call{floor_divide_name, {std::move(a), std::move(b)}};
+}
+
+coffee::Statements FileScope::definitions() const {
+  return {coffee::Module{dialect_.preamble}, coffee::Line{},
+          coffee::Module{dialect_.define_types(vector_types_)}, coffee::Line{},
+          coffee::Module{definitions_}};
+}
+
+}  // namespace gemcut::backends

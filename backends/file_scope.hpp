@@ -1,0 +1,41 @@
+// What the kernels of one source file share: names, tables, vector types and helper functions.
+#pragma once
+
+#include <gemcut/backends/dialect.hpp>
+#include <gemcut/coffee/names.hpp>
+#include <gemcut/gem/expr.hpp>
+
+namespace gemcut::backends {
+
+class FileScope {
+ public:
+  /// Arrays are aligned to `alignment` bytes, unless that is zero.
+  FileScope(const Dialect& dialect, int alignment);
+
+  const Dialect& dialect() const { return dialect_; }
+  coffee::Names& names() { return names_; }
+
+  coffee::Value type(gem::DType dtype, std::string name = "") const;
+  /// An aligned array with the constant shape and the dtype of `like`.
+  coffee::Declarator array(const gem::Expr& like, std::string name) const;
+  coffee::Expr number(const gem::Number& value, gem::DType dtype) const;
+
+  // Each of these is defined in the file when it is first asked for.
+  coffee::Expr table(const gem::Expr& literal);
+  VectorType vector_type(gem::DType dtype, int lanes);
+  coffee::Expr floor_divide(coffee::Expr a, coffee::Expr b);
+
+  /// All that must precede the kernels.
+  coffee::Statements definitions() const;
+
+ private:
+  const Dialect& dialect_;
+  int alignment_;
+  coffee::Names names_;
+  gem::ExprMap<coffee::Expr> tables_;
+  std::vector<VectorType> vector_types_;
+  bool has_floor_divide_ = false;
+  coffee::Statements definitions_;
+};
+
+}  // namespace gemcut::backends

@@ -1,0 +1,120 @@
+// The dialect of C for the host.
+#include <cmath>
+
+#include <gemcut/backends/dialect.hpp>
+
+namespace gemcut::backends {
+namespace {
+
+using namespace coffee;
+using Exprs = Dialect::Exprs;
+
+std::string unaligned_name(VectorType type) { return type.name() + "_unaligned"; }
+
+Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::move(value)}; }
+
+/// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
+Statement shuffle_macro() {
+  const Name a{"a"};
+  const Name b{"b"};
+  const Name picks{"__VA_ARGS__"};
+  const Call head{"GEMCUT_SHUFFLE", {Name{"mask"}, a, b, picks}};
+  return IfDef{Name{"__clang__"},
+               {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
+               {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}}}};
+}
+
+Statements define_types(const std::vector<VectorType>& types) {
+  Statements definitions;
+  for (const VectorType& type : types) {
+    const int lane_bytes = static_cast<int>(size_of(type.dtype));
+    const auto vector_of = [&](DType lane, const std::string& name) {
+      return Attributed{Specified{"typedef", POD{lane, name}},
+                        Call{"vector_size", {lane_bytes * type.lanes}}};
+    };
+    const DType real = type.is_single() ? DType::float32 : DType::float64;
+    definitions.emplace_back(vector_of(real, type.name()));
+    definitions.emplace_back(
+        Attributed{Attributed{vector_of(real, unaligned_name(type)), Call{"aligned", {lane_bytes}}},
+                   Name{"may_alias"}});
+    definitions.emplace_back(
+        vector_of(type.is_single() ? DType::int32 : DType::int64, type.mask_name()));
+  }
+  if (!types.empty()) definitions.push_back(shuffle_macro());
+  return definitions;
+}
+
+Expr at(Declarator pointee, Expr entry) {
+  return Unary{Prefix::dereference,
+               Cast{Pointer{std::move(pointee)}, Unary{Prefix::address, std::move(entry)}}};
+}
+
+Expr load(VectorType type, Expr entry) {
+  return at(Const{Value{unaligned_name(type)}}, std::move(entry));
+}
+
+Statement store(VectorType type, Expr entry, Expr value, bool add) {
+  return Assign{at(Value{unaligned_name(type)}, std::move(entry)), std::move(value),
+                add ? std::optional{Infix::add} : std::nullopt};
+}
+
+Expr from_lanes(VectorType type, Exprs lanes) { return as(type.name(), Braces{std::move(lanes)}); }
+
+/// Subtracting zero changes no value, not even -0, so compilers drop it.
+Expr broadcast(VectorType type, Expr scalar) {
+  const auto* number = std::get_if<Floating>(&scalar.node().value);
+  const Expr zero = from_lanes(type, {0});
+  return number != nullptr && number->value == 0 && !std::signbit(number->value)
+             ? zero
+             : std::move(scalar) - zero;
+}
+
+Expr masked(VectorType type, Expr vector, Expr mask) {
+  return Binary{Infix::bit_and, as(type.mask_name(), std::move(vector)), std::move(mask)};
+}
+
+Expr select(VectorType type, Expr mask, Expr then, Expr otherwise) {
+  const Expr bits = as(type.mask_name(), std::move(mask));
+  return as(type.name(),
+            Binary{Infix::bit_or, masked(type, std::move(then), bits),
+                   masked(type, std::move(otherwise), Unary{Prefix::complement, bits})});
+}
+
+Expr absolute(VectorType type, Expr vector) {
+  return as(type.name(),
+            masked(type, std::move(vector), Name{type.is_single() ? "INT32_MAX" : "INT64_MAX"}));
+}
+
+Expr shuffle(VectorType type, Expr a, Expr b, const std::vector<int>& picks) {
+  Exprs arguments{Name{type.mask_name()}, std::move(a), std::move(b)};
+  arguments.insert(arguments.end(), picks.begin(), picks.end());
+  return Call{"GEMCUT_SHUFFLE", std::move(arguments)};
+}
+
+}  // namespace
+
+const Dialect& host_c() {
+  static const Dialect dialect{
+      .preamble = {Include{"math.h"}, Include{"stdint.h"}},
+      .scalar_types = {"uint8_t", "int32_t", "int64_t", "float", "double"},
+      .kernel_specifier = "static",
+      .parameter_space = "",
+      .table_specifiers = {"static", "const"},
+      .single_precision_suffix = "f",
+      .work_item_id = std::nullopt,
+      .define_types = define_types,
+      .load = load,
+      .store = store,
+      .broadcast = broadcast,
+      .from_lanes = from_lanes,
+      .lane = [](Expr vector, int lane) -> Expr {
+        return Subscript{std::move(vector), lane};
+      },
+      .select = select,
+      .absolute = absolute,
+      .shuffle = shuffle,
+  };
+  return dialect;
+}
+
+}  // namespace gemcut::backends

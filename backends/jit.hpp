@@ -1,0 +1,38 @@
+// Builds C source into a shared library with the host's compiler, through a disk cache.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace gemcut::backends {
+
+struct BuildOptions {
+  /// They follow the default flags, which tune for this processor, and so override them.
+  std::vector<std::string> flags{};
+  std::vector<std::string> libraries{};
+  /// If empty: `$GEMCUT_CACHE_DIR`, or `gemcut` in `$XDG_CACHE_HOME` or in `~/.cache`.
+  std::filesystem::path cache{};
+};
+
+/// The path of the library in the cache. The compiler is `$CC`, which may hold flags, or `cc`.
+///
+/// An entry is keyed on the source, the command, and the macros that the compiler predefines, which
+/// name its version and the processor's features. It appears atomically, and may be deleted.
+std::filesystem::path build_library(const std::string& source, const BuildOptions& options = {});
+
+/// A loaded library, which is unloaded with its last copy.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::filesystem::path& path);
+  void* symbol(const char* name) const;
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+/// The SHA-1 of `text`, as far as a UUID holds it.
+std::string digest(const std::string& text);
+
+}  // namespace gemcut::backends

@@ -1,0 +1,38 @@
+// How a program is compiled.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include <gemcut/impero/target.hpp>
+
+namespace gemcut::backends {
+
+/// What host code is tuned for. The code compiles and is right on any processor.
+enum class Arch : std::uint8_t {
+  native,  ///< The processor that gemcut runs on.
+  avx512,
+  avx2,
+  sse2,
+  neon,
+  iso,  ///< Scalar ISO C11, with no extension.
+};
+
+/// Throws unless `name` is spelt as one of the above.
+Arch parse_arch(std::string_view name);
+
+impero::Target target_for(Arch arch);
+
+enum class Device : std::uint8_t { host, opencl };
+
+struct Options {
+  Device device = Device::host;
+  Arch arch = Arch::native;              ///< For the host. An OpenCL device describes itself.
+  bool accumulate_into_outputs = false;  ///< See `impero::schedule`.
+  /// If set, it is given the name of each pass and the text of its result.
+  std::function<void(std::string_view stage, const std::string& text)> observer{};
+};
+
+}  // namespace gemcut::backends

@@ -1,0 +1,42 @@
+// Builds a program for one kind of device, and launches it on arrays that have been checked.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include <gemcut/backends/options.hpp>
+#include <gemcut/gem/program.hpp>
+#include <gemcut/impero/batch.hpp>
+
+namespace gemcut::backends {
+
+/// The value of one parameter: a dense array, or a pointer to an int64 size.
+struct RawArgument {
+  void* data;  ///< Null for scratch, which the runtime provides.
+  std::size_t bytes;
+};
+
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  /// There is one argument for each of `parameters`. `items` is the batch's count, or 1.
+  virtual void launch(std::span<RawArgument> arguments, std::int64_t items) const = 0;
+
+  std::vector<impero::Parameter> parameters;
+  std::string source;
+};
+
+std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
+                                        const std::optional<impero::Batch>& batch);
+
+/// On the first GPU that has doubles, or else on the first device.
+std::unique_ptr<Runtime> build_for_opencl(const gem::Program& program, const Options& options,
+                                          const std::optional<impero::Batch>& batch);
+
+/// The name of that device. Throws if there is none.
+std::string opencl_device_name();
+
+}  // namespace gemcut::backends

@@ -1,0 +1,67 @@
+# Finds what the chosen parts need, and lists all that is missing in one message.
+
+set(missing "")
+macro(gemcut_need found description)
+  if(NOT ${found})
+    string(APPEND missing "\n  ${description}")
+  endif()
+endmacro()
+
+find_package(Threads REQUIRED)
+
+find_package(fmt 8 QUIET)
+gemcut_need(fmt_FOUND "fmt (libfmt-dev)")
+
+find_package(Boost CONFIG QUIET)
+gemcut_need(Boost_FOUND "the Boost headers (libboost-dev)")
+
+find_path(ISL_INCLUDE_DIR isl/set.h)
+find_library(ISL_LIBRARY isl)
+gemcut_need(ISL_INCLUDE_DIR "isl (libisl-dev)")
+
+if(GEMCUT_OPENCL)
+  find_package(OpenCL QUIET)
+  find_path(OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
+  gemcut_need(OpenCL_FOUND "OpenCL (ocl-icd-opencl-dev), or -DGEMCUT_OPENCL=OFF")
+  gemcut_need(OPENCL_HPP_DIR "OpenCL's C++ header (opencl-clhpp-headers), or -DGEMCUT_OPENCL=OFF")
+endif()
+
+if(GEMCUT_PYTHON)
+  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+elseif(GEMCUT_FORMS)
+  find_package(Python QUIET COMPONENTS Interpreter)
+endif()
+
+# Basix's and nanobind's wheels hold their CMake packages.
+if(Python_EXECUTABLE)
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -c [[
+from importlib.util import find_spec
+specs = filter(None, map(find_spec, ["basix", "nanobind"]))
+print(*(spec.submodule_search_locations[0] for spec in specs), sep=";", end="")]]
+    OUTPUT_VARIABLE wheel_folders)
+endif()
+
+if(GEMCUT_FORMS)
+  find_package(Basix 0.11 CONFIG QUIET HINTS ${wheel_folders})
+  gemcut_need(Basix_FOUND "Basix 0.11 (pip install 'fenics-basix==0.11.*'), or -DGEMCUT_FORMS=OFF")
+endif()
+
+if(GEMCUT_PYTHON)
+  find_package(nanobind CONFIG QUIET HINTS ${wheel_folders})
+  gemcut_need(nanobind_FOUND "nanobind (pip install nanobind)")
+endif()
+
+if(GEMCUT_TESTS OR GEMCUT_DEMOS)
+  find_package(Eigen3 QUIET NO_MODULE)
+  gemcut_need(Eigen3_FOUND "Eigen 3.4 (libeigen3-dev)")
+endif()
+
+if(GEMCUT_TESTS)
+  find_package(Catch2 QUIET)
+  gemcut_need(Catch2_FOUND "Catch2 2.13 or 3 (catch2)")
+endif()
+
+if(missing)
+  message(FATAL_ERROR "gemcut needs these, with Debian's names in brackets:${missing}")
+endif()

@@ -1,0 +1,24 @@
+# How a gemcut target is built.
+
+function(gemcut_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${GEMCUT_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the current folder the library gemcut::<name>.
+#
+# Headers lie beside their sources and are included as <gemcut/<name>/...>, through links in the
+# build tree. Each library has its own such folder, so it sees only the headers of those it links.
+function(gemcut_library name)
+  add_library(gemcut_${name} STATIC ${ARGN})
+  add_library(gemcut::${name} ALIAS gemcut_${name})
+  set(root "${CMAKE_CURRENT_BINARY_DIR}/include")
+  file(MAKE_DIRECTORY "${root}/gemcut")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/gemcut/${name}" SYMBOLIC)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}.hpp" "${root}/gemcut/${name}.hpp" SYMBOLIC)
+  target_include_directories(gemcut_${name} PUBLIC "$<BUILD_INTERFACE:${root}>")
+  target_compile_features(gemcut_${name} PUBLIC cxx_std_20)
+  target_link_libraries(gemcut_${name} PRIVATE fmt::fmt)
+  set_target_properties(gemcut_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                                  VISIBILITY_INLINES_HIDDEN ON)
+  gemcut_warnings(gemcut_${name})
+endfunction()

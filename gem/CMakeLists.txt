@@ -1,0 +1,26 @@
+gemcut_library(gem
+  arithmetic.cpp
+  complex_pair.cpp
+  contraction.cpp
+  expr.cpp
+  fingerprint.cpp
+  interpreter.cpp
+  linear.cpp
+  number.cpp
+  order_contractions.cpp
+  preevaluate.cpp
+  print.cpp
+  program.cpp
+  retype.cpp
+  scalar.cpp
+  scalarise.cpp
+  separate.cpp
+  simplify.cpp
+  split_complex.cpp
+  subscript.cpp
+  substitute.cpp
+  table.cpp
+  tensor.cpp
+  traversal.cpp
+)
+target_link_libraries(gemcut_gem PRIVATE Threads::Threads)

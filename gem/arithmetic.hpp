@@ -1,0 +1,22 @@
+// What the scalar operations do to numbers. Constant folding and the interpreter share it.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include <gemcut/gem/expr.hpp>
+
+namespace gemcut::gem {
+
+/// The result in `dtype`. Not for `conditional`.
+Number calculate(Op op, Function function, DType dtype, std::span<const Number> operands);
+
+/// The name in <math.h>.
+std::string_view name_of(Function function);
+
+std::size_t arity_of(Function function);
+
+/// Throws the error for a complex operand of an operation on reals.
+[[noreturn]] void refuse_complex(std::string_view operation);
+
+}  // namespace gemcut::gem

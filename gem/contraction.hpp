@@ -1,0 +1,51 @@
+// A sum over indices, seen as a sum of products of factors. The passes on sums share this view.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <gemcut/gem/expr.hpp>
+
+namespace gemcut::gem {
+
+/// The factors of a product.
+using Monomial = Exprs;
+
+struct Contraction {
+  Indices summed;
+  std::vector<Monomial> terms;
+  DType dtype;
+};
+
+/// Opens the sums and products at the top of a real `index_sum` of constant extents. It does not
+/// multiply out, and a product of factors with the same indices stays one factor.
+std::optional<Contraction> contraction_of(const Expr& node);
+
+Indices free_indices_of(const Monomial& monomial);
+
+/// Multiplies the factors with the fewest entries first.
+Expr product_of(Monomial monomial, DType dtype);
+
+/// Moves the factors that satisfy `wanted` out of `monomial`, in canonical order.
+template <class Predicate>
+Monomial extract(Monomial& monomial, Predicate wanted) {
+  const auto kept = std::ranges::stable_partition(monomial, wanted);
+  Monomial taken(monomial.begin(), kept.begin());
+  monomial.erase(monomial.begin(), kept.begin());
+  std::ranges::sort(taken, precedes);
+  return taken;
+}
+
+/// The value under `key` in a list that keeps its keys in order of first use.
+template <class Key, class Value>
+Value& entry(std::vector<std::pair<Key, Value>>& list, const Key& key) {
+  const auto found = std::ranges::find(list, key, &std::pair<Key, Value>::first);
+  return found != list.end() ? found->second : list.emplace_back(key, Value{}).second;
+}
+
+/// The additions and multiplications needed for `expr` beyond its `given` parts, if each node is
+/// computed once for each value of its free indices. A product that is added counts as one.
+double operation_count(const Expr& expr, const ExprSet& given = {});
+
+}  // namespace gemcut::gem

@@ -1,0 +1,143 @@
+// Orders the sums and products of each contraction, greedily from the outside in.
+#include <limits>
+
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/order_contractions.hpp>
+#include <gemcut/gem/scalar.hpp>
+#include <gemcut/gem/table.hpp>
+#include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
+
+namespace gemcut::gem {
+namespace {
+
+using Terms = std::vector<Monomial>;
+
+/// Each is some factors, times the sum of what is left of the terms that had them.
+using Groups = std::vector<std::pair<Monomial, Terms>>;
+
+template <class Predicate>
+Groups group_by(const Terms& terms, Predicate is_outer) {
+  Groups groups;
+  for (Monomial term : terms) {
+    const Monomial outer = extract(term, is_outer);
+    entry(groups, outer).push_back(std::move(term));
+  }
+  return groups;
+}
+
+Indices indices_of(const Terms& terms) {
+  Indices indices;
+  for (const Monomial& term : terms) indices = unite(indices, free_indices_of(term));
+  return indices;
+}
+
+/// Operations if each group's terms are computed, and summed over `inner_sums`, as they stand.
+double cost_of(const Groups& groups, const Indices& inner_sums) {
+  double cost = 0;
+  for (const auto& [outer, terms] : groups) {
+    const Indices inner = indices_of(terms);
+    const Indices all = unite(free_indices_of(outer), without(inner, inner_sums));
+    cost += double(outer.size()) * expected_volume(all);
+    for (const Monomial& term : terms) cost += double(term.size()) * expected_volume(inner);
+  }
+  return cost;
+}
+
+/// Horner's rule: takes out the factors that have one index, so that the rest is computed without.
+Expr factored(const Terms& terms, DType dtype) {
+  Groups best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Index& index : indices_of(terms)) {
+    Groups groups = group_by(terms, [&](const Expr& factor) { return factor.depends_on(index); });
+    if (const double cost = cost_of(groups, {}); cost < least) {
+      least = cost;
+      best = std::move(groups);
+    }
+  }
+  Exprs products;
+  if (best.empty()) {
+    for (const Monomial& term : terms) products.push_back(product_of(term, dtype));
+  }
+  for (auto& [outer, rest] : best) {
+    outer.push_back(factored(rest, dtype));
+    products.push_back(product_of(outer, dtype));
+  }
+  return sum_of(products, dtype);
+}
+
+/// Moves out the factors that every term has and that the sum does not touch.
+Monomial extract_invariants(Terms& terms, const Indices& summed) {
+  Monomial invariants;
+  for (const Expr& factor : Monomial{terms.front()}) {
+    const auto has_it = [&](const Monomial& term) { return std::ranges::count(term, factor) > 0; };
+    if (intersects(factor.free_indices(), summed) || !std::ranges::all_of(terms, has_it)) continue;
+    for (Monomial& term : terms) term.erase(std::ranges::find(term, factor));
+    invariants.push_back(factor);
+  }
+  return invariants;
+}
+
+Expr nested(Terms terms, const Indices& summed, DType dtype) {
+  Monomial result = extract_invariants(terms, summed);
+  // Choose the outermost sum. The factors that have no other summed index stay out of the others.
+  Groups best;
+  Indices inner_sums;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Index& index : summed.size() > 1 ? summed : Indices{}) {
+    const Indices others = without(summed, {index});
+    Groups groups = group_by(
+        terms, [&](const Expr& factor) { return !intersects(factor.free_indices(), others); });
+    const bool separates = groups.size() > 1 || !groups.front().first.empty();
+    if (const double cost = cost_of(groups, others); separates && cost < least) {
+      least = cost;
+      best = std::move(groups);
+      inner_sums = others;
+    }
+  }
+  if (!best.empty()) terms.clear();
+  for (auto& [outer, rest] : best) {
+    outer.push_back(nested(std::move(rest), inner_sums, dtype));
+    terms.push_back(std::move(outer));
+  }
+  result.push_back(index_sum(without(summed, inner_sums), factored(terms, dtype)));
+  return product_of(std::move(result), dtype);
+}
+
+/// Multiplies a table into another that has all of its indices, which costs nothing at run time.
+void absorb_tables(Monomial& term) {
+  Monomial tables =
+      extract(term, [](const Expr& e) { return !e.free_indices().empty() && is_table(e); });
+  // By their indices, so that terms of one pattern absorb alike.
+  std::ranges::stable_sort(tables, [](const Expr& a, const Expr& b) {
+    const Indices &x = a.free_indices(), &y = b.free_indices();
+    return x.size() != y.size() ? x.size() < y.size() : x < y;
+  });
+  for (auto table = tables.begin(); table != tables.end(); ++table) {
+    const auto host = std::find_if(table + 1, tables.end(), [&](const Expr& other) {
+      return axes_of({other, *table}).size() == axes_of({other}).size();
+    });
+    if (host == tables.end()) {
+      term.push_back(*table);
+    } else {
+      *host = contract_tables({*host, *table});
+    }
+  }
+}
+
+}  // namespace
+
+Expr ordered(Contraction contraction) {
+  if (contraction.terms.empty()) return zeros({}, contraction.dtype);
+  for (Monomial& term : contraction.terms) absorb_tables(term);
+  return nested(std::move(contraction.terms), contraction.summed, contraction.dtype);
+}
+
+Program order_contractions(const Program& program) {
+  return with_roots(program, rewrite(roots_of(program), [](const Expr& node) {
+                      auto contraction = contraction_of(node);
+                      return contraction ? ordered(std::move(*contraction)) : node;
+                    }));
+}
+
+}  // namespace gemcut::gem

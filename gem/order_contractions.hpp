@@ -1,0 +1,19 @@
+// Orders the sums and products of each contraction, so that each runs over few indices.
+//
+//     sum{q}(T[q,i] * U[q,j] * a[q] + T[q,i] * V[q,j] * b[q])
+// ==> sum{q}(T[q,i] * (U[q,j] * a[q] + V[q,j] * b[q]))
+//
+//     sum{k,l}(B[p,k] * B[q,l] * w[k,l])  ==>  sum{k}(B[p,k] * sum{l}(B[q,l] * w[k,l]))
+#pragma once
+
+#include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/program.hpp>
+
+namespace gemcut::gem {
+
+Program order_contractions(const Program& program);
+
+/// One contraction in the order that the pass would give it.
+Expr ordered(Contraction contraction);
+
+}  // namespace gemcut::gem

@@ -1,0 +1,20 @@
+// Does a sum at compile time where only tables depend on its index, if that is cheaper to run.
+//
+//     sum{q}(T[q,i] * U[q,j] * a + U[q,i] * T[q,j] * a + T[q,i] * T[q,j] * b)
+// ==> a * R[i,j] + b * S[i,j]
+#pragma once
+
+#include <gemcut/gem/program.hpp>
+
+namespace gemcut::gem {
+
+/// What the choice depends on.
+struct CostModel {
+  int vector_bytes;
+  std::int64_t level1_bytes;  ///< Tables past this size are slower to read.
+  std::int64_t level2_bytes;  ///< No table is made past this size.
+};
+
+Program preevaluate(const Program& program, const CostModel& model);
+
+}  // namespace gemcut::gem

@@ -1,0 +1,54 @@
+// Runs a kernel for each item of a batch.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <gemcut/gem/error.hpp>
+#include <gemcut/gem/print.hpp>
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/batch.hpp>
+
+namespace gemcut::impero {
+
+Expr batched(const Expr& variable, const Batch& items) {
+  const gem::Symbol& symbol = variable.symbol();
+  if (symbol.kind == gem::Symbol::Kind::size || std::ranges::count(items.shared, symbol.name) > 0) {
+    return variable;
+  }
+  gem::Shape shape = variable.shape();
+  shape.insert(shape.begin(), items.count);
+  return reshaped(variable, shape);
+}
+
+Kernel batch(Kernel kernel, const Batch& items, Loop::Role role) {
+  if (items.count.op() != gem::Op::variable ||
+      items.count.symbol().kind != gem::Symbol::Kind::size) {
+    throw InputError(
+        fmt::format("a batch's count must be a size, not {}", gem::describe(items.count)));
+  }
+  gem::ExprMap<Expr> stacked;
+  for (auto& [variable, intent] : kernel.parameters) {
+    if (variable.symbol().name == items.count.symbol().name) {
+      throw InputError(
+          fmt::format("the name {} is taken by the batch's count", gem::describe(variable)));
+    }
+    const Expr whole = batched(variable, items);
+    if (whole != variable) {
+      variable = stacked.emplace(variable, whole).first->second;
+    } else if (intent != Parameter::Intent::in && intent != Parameter::Intent::size) {
+      throw InputError(
+          fmt::format("the items of a batch cannot share the output {}", gem::describe(variable)));
+    }
+  }
+  kernel.parameters.push_back({items.count, Parameter::Intent::size});
+
+  const Index item{items.count, "item"};
+  map_accesses(kernel.body, [&](const Expr& access) {
+    const auto found = stacked.find(gem::array_of(access));
+    return found == stacked.end() ? access : redirect(access, found->second, {item});
+  });
+  kernel.body = {Loop{item, std::move(kernel.body), role}};
+  return kernel;
+}
+
+}  // namespace gemcut::impero

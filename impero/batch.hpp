@@ -1,0 +1,21 @@
+// Runs a kernel for each item of a batch, such as each cell of a mesh.
+//
+//     for i: y[i] = a * x[i]   ==>   for item < count: for i: y[item,i] = a * x[item,i]
+#pragma once
+
+#include <gemcut/impero/loop_tree.hpp>
+
+namespace gemcut::impero {
+
+struct Batch {
+  Expr count;                         ///< A run-time size.
+  std::vector<std::string> shared{};  ///< The names of the inputs that all items share. Every other
+                                      ///< array gains a first axis.
+};
+
+/// A parameter as the batched kernel takes it.
+Expr batched(const Expr& variable, const Batch& items);
+
+Kernel batch(Kernel kernel, const Batch& items, Loop::Role role);
+
+}  // namespace gemcut::impero

@@ -1,0 +1,16 @@
+// gemcut::impero: schedules tensor algebra into a tree of loops, and transforms that tree.
+#pragma once
+
+#include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/collapse.hpp>
+#include <gemcut/impero/legalise_vectors.hpp>
+#include <gemcut/impero/linearise.hpp>
+#include <gemcut/impero/loop_tree.hpp>
+#include <gemcut/impero/placement.hpp>
+#include <gemcut/impero/print.hpp>
+#include <gemcut/impero/register_tile.hpp>
+#include <gemcut/impero/schedule.hpp>
+#include <gemcut/impero/target.hpp>
+#include <gemcut/impero/unroll_and_jam.hpp>
+#include <gemcut/impero/vectorise.hpp>
+#include <gemcut/impero/verify.hpp>

@@ -1,0 +1,88 @@
+// The loop tree: queries and edits that several passes need.
+#include <algorithm>
+#include <iterator>
+
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/loop_tree.hpp>
+
+namespace gemcut::impero {
+
+using gem::Op;
+using gem::Symbol;
+
+Expr Kernel::new_temporary(std::string stem, gem::Shape shape, gem::DType dtype) {
+  return gem::variable(
+      Symbol{.name = std::move(stem), .kind = Symbol::Kind::temporary, .serial = temporary_count++},
+      std::move(shape), dtype);
+}
+
+bool is_access(const Expr& node) {
+  if (node.op() == Op::indexed) return node.operand(0).op() != Op::list_tensor;
+  return node.op() == Op::variable && node.is_scalar() && node.symbol().kind != Symbol::Kind::size;
+}
+
+bool is_temporary(const Expr& array) {
+  return array.op() == Op::variable && array.symbol().kind == Symbol::Kind::temporary;
+}
+
+Exprs loads_of(const Store& store) {
+  Exprs roots = store.target.operands();
+  roots.push_back(store.value);
+  Exprs loads = gem::post_order(roots);
+  std::erase_if(loads, [](const Expr& node) { return !is_access(node); });
+  return loads;
+}
+
+Exprs accesses_of(const Store& store) {
+  Exprs accesses = loads_of(store);
+  accesses.push_back(store.target);
+  return accesses;
+}
+
+double operations_of(const Store& store) {
+  constexpr double slow_operation = 8;
+  double additions = store.mode == Store::Mode::add ? 1 : 0;
+  double products = 0;
+  double others = 0;
+  for (const Expr& node : gem::post_order({store.value}, [](auto& e) { return !is_access(e); })) {
+    if (node.op() == Op::add) ++additions;
+    if (node.op() == Op::multiply) ++products;
+    if (node.op() == Op::conditional) others += 2;
+    if (node.op() == Op::divide || node.op() == Op::call) others += slow_operation;
+  }
+  return std::max(additions, products) + others;
+}
+
+void map_accesses(Block& block, const std::function<Expr(const Expr&)>& map) {
+  for_each<Store>(block, [&](Store& store) {
+    const Exprs mapped = gem::rewrite({store.target, store.value}, [&](const Expr& node) {
+      return is_access(node) ? map(node) : node;
+    });
+    store.target = mapped[0];
+    store.value = mapped[1];
+  });
+}
+
+gem::ExprSet allocated_in(const Block& block) {
+  gem::ExprSet arrays;
+  for_each<Allocate>(block, [&](const Allocate& allocate) { arrays.insert(allocate.array); });
+  return arrays;
+}
+
+Expr redirect(const Expr& access, const Expr& array, Exprs before, const Exprs& after) {
+  if (access.op() == Op::indexed) {
+    std::ranges::copy(gem::subscripts_of(access), std::back_inserter(before));
+  }
+  before.insert(before.end(), after.begin(), after.end());
+  return gem::indexed(array, std::move(before));
+}
+
+Expr reshaped(const Expr& variable, gem::Shape shape) {
+  return gem::variable(variable.symbol(), std::move(shape), variable.dtype());
+}
+
+void append(Block& block, Block more) { std::ranges::move(more, std::back_inserter(block)); }
+
+}  // namespace gemcut::impero

@@ -1,0 +1,136 @@
+// The loop tree: a kernel as nested loops around stores to arrays.
+//
+// Its expressions are small gem scalars without sums, in which every array is a parameter, a
+// temporary or a literal table. They are evaluated when their statement runs.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <gemcut/gem/expr.hpp>
+
+namespace gemcut::impero {
+
+using gem::Expr;
+using gem::Exprs;
+using gem::Index;
+using gem::Indices;
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+/// Makes a store run for all values of `index` at once, in vectors of `width` lanes.
+struct Lanes {
+  Index index;
+  int width;  ///< The index's extent once `legalise_vectors` has run; perhaps more before.
+};
+
+struct Store {
+  enum class Mode : std::uint8_t { assign, add };
+
+  Expr target;  ///< A variable without axes, or an entry of one.
+  Expr value;
+  Mode mode = Mode::assign;
+  std::optional<Lanes> lanes{};
+};
+
+/// Brings a temporary into being, up to the end of the enclosing block.
+struct Allocate {
+  enum class Space : std::uint8_t {
+    stack,
+    registers,  ///< One scalar, or the lanes of one vector.
+  };
+
+  Expr array;
+  Space space = Space::stack;
+  /// Whether vector stores fill the last axis to its end, so that loads may read whole vectors.
+  bool padded = false;
+};
+
+struct Comment {
+  std::string text;
+};
+
+struct Loop {
+  enum class Role : std::uint8_t {
+    serial,
+    vector,     ///< To be run `lanes` iterations at a time; `unroll_and_jam` carries that out.
+    work_item,  ///< Each iteration is one work-item of a device.
+  };
+
+  Index index;
+  Block body;
+  Role role = Role::serial;
+  int lanes = 1;
+  int jam = 1;  ///< How many iterations, or vectors of them, `unroll_and_jam` is to interleave.
+};
+
+struct Statement : std::variant<Store, Allocate, Comment, Loop> {
+  using variant::variant;
+};
+
+struct Parameter {
+  enum class Intent : std::uint8_t {
+    size,     ///< An int64, passed by value.
+    in,       ///< Only read.
+    out,      ///< Written in full before any of it is read.
+    in_out,   ///< Read, or added to, and written.
+    scratch,  ///< Working memory that the caller provides, with any contents.
+  };
+
+  Expr variable;
+  Intent intent;
+};
+
+/// No array that a kernel writes may overlap another of its parameters.
+struct Kernel {
+  std::string name;
+  std::vector<Parameter> parameters;
+  Block body;
+  std::int64_t temporary_count = 0;
+
+  /// A variable that differs from every other in this kernel.
+  Expr new_temporary(std::string stem, gem::Shape shape, gem::DType dtype);
+};
+
+/// Calls `visit` on each statement of type T in `block`, at any depth; on a loop before its body.
+template <class T, class Statements, class Visit>
+void for_each(Statements& block, Visit&& visit) {
+  for (auto& statement : block) {
+    if (auto* found = std::get_if<T>(&statement)) visit(*found);
+    if (auto* loop = std::get_if<Loop>(&statement)) for_each<T>(loop->body, visit);
+  }
+}
+
+/// Whether a node is an entry of an array or a table, or a variable without axes other than a size.
+bool is_access(const Expr& node);
+
+bool is_temporary(const Expr& array);
+
+/// The distinct accesses that a store reads, those in its target's subscripts included.
+Exprs loads_of(const Store& store);
+
+/// The loads, then the target.
+Exprs accesses_of(const Store& store);
+
+/// The arithmetic that a store does on reals, with a product and its addition counted as one.
+double operations_of(const Store& store);
+
+/// Maps every access in `block`, targets included.
+void map_accesses(Block& block, const std::function<Expr(const Expr&)>& map);
+
+/// The temporaries that are allocated in `block`, at any depth.
+gem::ExprSet allocated_in(const Block& block);
+
+/// An access like `access`, to `array`, with `before` and `after` around its subscripts.
+Expr redirect(const Expr& access, const Expr& array, Exprs before = {}, const Exprs& after = {});
+
+/// The same variable with another shape.
+Expr reshaped(const Expr& variable, gem::Shape shape);
+
+void append(Block& block, Block more);
+
+}  // namespace gemcut::impero

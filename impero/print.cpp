@@ -1,0 +1,75 @@
+// The loop tree as text, for people.
+#include <array>
+
+#include <fmt/core.h>
+
+#include <gemcut/gem/print.hpp>
+#include <gemcut/impero/print.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+class TreePrinter {
+ public:
+  std::string print(const Kernel& kernel) {
+    constexpr std::array intents{"size", "in", "out", "in_out", "scratch"};
+    text_ = fmt::format("kernel {}:\n", kernel.name);
+    for (const auto& [variable, intent] : kernel.parameters) {
+      line(fmt::format("{} {}", intents.at(static_cast<std::size_t>(intent)), declared(variable)));
+    }
+    print(kernel.body);
+    return text_;
+  }
+
+  void operator()(const Store& store) {
+    const std::string lanes = store.lanes ? fmt::format("  in {} lanes, {}", store.lanes->width,
+                                                        range(store.lanes->index))
+                                          : "";
+    const std::string target = printer_.print(store.target);
+    line(fmt::format("{} {} {}{}", target, store.mode == Store::Mode::add ? "+=" : "=",
+                     printer_.print(store.value), lanes));
+  }
+
+  void operator()(const Allocate& allocate) {
+    if (allocate.array.is_scalar()) return;
+    line(fmt::format("allocate {}{}", declared(allocate.array), allocate.padded ? " padded" : ""));
+  }
+
+  void operator()(const Comment& comment) { line("# " + comment.text); }
+
+  void operator()(const Loop& loop) {
+    std::string notes = loop.role == Loop::Role::work_item ? " as work-items" : "";
+    if (loop.role == Loop::Role::vector) notes = fmt::format(" in {} lanes", loop.lanes);
+    if (loop.jam > 1) notes += fmt::format(", {} at a time", loop.jam);
+    line(fmt::format("for {}{}:", range(loop.index), notes));
+    ++depth_;
+    print(loop.body);
+    --depth_;
+  }
+
+ private:
+  void print(const Block& block) {
+    for (const Statement& statement : block) std::visit(*this, statement);
+  }
+
+  void line(const std::string& content) { text_.append(2 * depth_, ' ') += content + '\n'; }
+
+  std::string range(const Index& index) {
+    return fmt::format("{} < {}", printer_.name(index), printer_.print(index.extent()));
+  }
+
+  std::string declared(const Expr& variable) {
+    return fmt::format("{}: {}{}", printer_.print(variable), name_of(variable.dtype()),
+                       gem::to_string(variable.shape()));
+  }
+
+  gem::Printer printer_;
+  std::string text_;
+  std::size_t depth_ = 1;
+};
+
+}  // namespace
+
+std::string to_string(const Kernel& kernel) { return TreePrinter{}.print(kernel); }
+
+}  // namespace gemcut::impero

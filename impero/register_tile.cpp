@@ -1,0 +1,192 @@
+// Picks register tiles by a model of a core that starts two loads and two fused multiply-adds a
+// cycle, the latter with a latency of four.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/scalar.hpp>
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/dependence.hpp>
+#include <gemcut/impero/register_tile.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+using gem::Op;
+
+constexpr double ports = 2;
+constexpr double latency = 4;
+constexpr int longest_side = 8;
+/// Of the operations written out for one tile. The C compiler's time grows with them.
+constexpr double code_budget = 320;
+
+/// The straight-line part of one loop's body, for one iteration of the tiled loops.
+struct Stretch {
+  double runs = 1;
+  double operations = 0;
+  int accumulators = 0;
+  std::array<std::array<double, 2>, 2>
+      accesses{};  ///< By whether they have the outer, the inner index.
+};
+
+class TileModel {
+ public:
+  /// `outer` may be null.
+  TileModel(const Loop* outer, const Loop& inner)
+      : outer_(outer), inner_(inner), privates_(allocated_in(inner.body)) {
+    survey(inner, 1);
+  }
+
+  std::pair<int, int> best_tile(int registers) const {
+    std::pair best{1, 1};
+    const double rows = outer_ != nullptr ? steps(*outer_) : 1;
+    for (int b = 1; b <= std::min<double>(longest_side, steps(inner_)); ++b) {
+      for (int a = 1; a <= std::min<double>(longest_side, rows); ++a) {
+        constexpr double worthwhile = 0.97;
+        if (fits(a, b, registers) &&
+            total_cycles(a, b) < worthwhile * total_cycles(best.first, best.second)) {
+          best = {a, b};
+        }
+      }
+    }
+    return best;
+  }
+
+ private:
+  static double steps(const Loop& loop) {
+    return std::ceil(gem::expected_extent(loop.index) / loop.lanes);
+  }
+
+  void survey(const Loop& loop, double runs) {
+    Stretch stretch{.runs = runs};
+    if (&loop != &inner_) stretch.accumulators = int(running_sums_of(loop));
+    gem::ExprSet seen;
+    for (const Statement& statement : loop.body) {
+      if (const auto* inner = std::get_if<Loop>(&statement)) {
+        survey(*inner, runs * gem::expected_extent(inner->index));
+      }
+      const auto* store = std::get_if<Store>(&statement);
+      if (store == nullptr) continue;
+      stretch.operations += operations_of(*store);
+      for (const Expr& access : accesses_of(*store)) {
+        const bool is_private = privates_.contains(gem::array_of(access));
+        if ((is_private && access.op() != Op::indexed) || !seen.insert(access).second) continue;
+        const bool in_outer = is_private || (outer_ != nullptr && access.depends_on(outer_->index));
+        ++stretch.accesses.at(in_outer).at(is_private || access.depends_on(inner_.index));
+      }
+    }
+    stretches_.push_back(stretch);
+  }
+
+  static std::size_t running_sums_of(const Loop& loop) {
+    gem::ExprSet sums;
+    for_each<Store>(loop.body, [&](const Store& store) {
+      if (store.mode == Store::Mode::add) sums.insert(store.target);
+    });
+    return sums.size();
+  }
+
+  bool fits(int a, int b, int registers) const {
+    double code = 0;
+    for (const Stretch& stretch : stretches_) {
+      if (stretch.accumulators * a * b + a + b + 1 > registers) return false;
+      code += (stretch.operations + stretch.accesses[1][1]) * a * b;
+    }
+    return code <= code_budget;
+  }
+
+  double cycles(double a, double b) const {
+    double total = 0;
+    for (const auto& [runs, operations, accumulators, accesses] : stretches_) {
+      const double memory =
+          accesses[0][0] + accesses[1][0] * a + accesses[0][1] * b + accesses[1][1] * a * b;
+      const double busy =
+          std::max({operations * a * b / ports, memory / ports, accumulators > 0 ? latency : 0});
+      // The ports are never quite full, so fewer loads and branches still help a little.
+      total += runs * (busy + 0.1 * memory + 1);
+    }
+    return a * b == 0 ? 0 : total;
+  }
+
+  double total_cycles(double a, double b) const {
+    const double rows = outer_ != nullptr ? steps(*outer_) : 1;
+    const auto row = [&](double height) {
+      return std::floor(steps(inner_) / b) * cycles(height, b) +
+             cycles(height, std::fmod(steps(inner_), b));
+    };
+    return std::floor(rows / a) * row(a) + row(std::fmod(rows, a));
+  }
+
+  const Loop* outer_;
+  const Loop& inner_;
+  gem::ExprSet privates_;
+  std::vector<Stretch> stretches_;
+};
+
+void split_terms(const Expr& target, const Expr& value, std::vector<Store>& terms) {
+  if (value.op() != Op::add) {
+    terms.push_back({target, value, Store::Mode::add});
+    return;
+  }
+  for (const Expr& term : value.operands()) split_terms(target, term, terms);
+}
+
+/// Makes each product its own multiply-add, and puts those that share an operand side by side, so
+/// that few operands are live at once. With few accumulators, the long chains would be slower.
+void chain_products(Loop& sum, int copies) {
+  std::vector<Store> terms;
+  for (const Statement& statement : sum.body) {
+    const auto* store = std::get_if<Store>(&statement);
+    if (store == nullptr || store->mode != Store::Mode::add) return;
+    split_terms(store->target, store->value, terms);
+  }
+  if (double(sum.body.size()) * copies < ports * latency) return;
+  gem::ExprMap<std::pair<int, int>> ranks;  // Of each operand: minus its uses, then its first use.
+  for (const Store& term : terms) {
+    for (const Expr& load : loads_of(term))
+      --ranks.try_emplace(load, 0, ranks.size()).first->second.first;
+  }
+  std::ranges::stable_sort(terms, {}, [&](const Store& term) {
+    std::pair best{0, 0};
+    for (const Expr& load : loads_of(term)) best = std::min(best, ranks.at(load));
+    return best;
+  });
+  sum.body.assign(terms.begin(), terms.end());
+}
+
+std::vector<Loop*> loops_in(Block& block) {
+  std::vector<Loop*> loops;
+  for (Statement& statement : block) {
+    if (auto* loop = std::get_if<Loop>(&statement)) loops.push_back(loop);
+  }
+  return loops;
+}
+
+/// `outer` is the loop directly around `loop`, if it is independent and holds no other.
+void tile(Loop* outer, Loop& loop, const Target& target) {
+  const bool independent = dependence_of(loop) == Dependence::none;
+  const std::vector<Loop*> inside = loops_in(loop.body);
+  bool holds_only_sums = true;
+  for_each<Loop>(loop.body, [&](const Loop& inner) {
+    holds_only_sums = holds_only_sums && dependence_of(inner) == Dependence::reduction;
+  });
+  if (!independent || !holds_only_sums) {
+    for (Loop* inner : inside)
+      tile(independent && inside.size() == 1 ? &loop : nullptr, *inner, target);
+    return;
+  }
+  const auto [rows, columns] = TileModel{outer, loop}.best_tile(target.registers);
+  if (outer != nullptr) outer->jam = rows;
+  loop.jam = columns;
+  for (Loop* sum : inside) chain_products(*sum, rows * columns);
+}
+
+}  // namespace
+
+Kernel register_tile(Kernel kernel, const Target& target) {
+  for (Loop* loop : loops_in(kernel.body)) tile(nullptr, *loop, target);
+  return kernel;
+}
+
+}  // namespace gemcut::impero

@@ -1,0 +1,161 @@
+// Cuts a program into phases, in none of which an array is both read and written. Within a phase
+// the graph holds every dependence, so its terminals may be ordered freely.
+#include <algorithm>
+
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/build_loops.hpp>
+#include <gemcut/impero/guard_loads.hpp>
+#include <gemcut/impero/order_terminals.hpp>
+#include <gemcut/impero/schedule.hpp>
+#include <gemcut/impero/verify.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+using gem::Output;
+using Intent = Parameter::Intent;
+
+/// The expressions that an output reads: its values, and its targets' subscripts.
+Exprs inputs_of(const Output& output) {
+  Exprs inputs;
+  for (const auto& [target, value] : output.contributions) {
+    inputs.push_back(value);
+    if (target.op() == gem::Op::indexed) {
+      std::ranges::copy(gem::subscripts_of(target), std::back_inserter(inputs));
+    }
+  }
+  return inputs;
+}
+
+/// Whether one contribution reaches each entry of the output exactly once.
+bool is_covered(const Output& output) {
+  if (output.contributions.size() != 1) return false;
+  const Expr& target = output.contributions.front().target;
+  if (!gem::plainly_injective(target, target.free_indices())) return false;
+  const gem::Shape loops = gem::extents_of(target.free_indices());
+  const auto count = gem::constant_size(loops);
+  return count ? count == gem::constant_size(output.variable.shape())
+               : std::ranges::is_permutation(loops, output.variable.shape());
+}
+
+Store whole_array_store(const Expr& array, const Expr& value) {
+  const Indices axes = gem::indices_for(array.shape());
+  return {gem::indexed(array, axes), value.is_scalar() ? value : gem::indexed(value, axes)};
+}
+
+class Scheduler {
+ public:
+  Scheduler(const gem::Program& program, bool accumulate_into_outputs)
+      : accumulate_into_outputs_(accumulate_into_outputs) {
+    kernel_.name = program.name;
+    for (const Expr& variable : gem::parameters_of(program)) {
+      const bool is_size = variable.symbol().kind == gem::Symbol::Kind::size;
+      kernel_.parameters.push_back({variable, is_size ? Intent::size : Intent::in});
+    }
+    find_readers_of_outputs(program);
+    for (const Output& output : program.outputs) add(output);
+    finish_phase();
+    for (Parameter& parameter : kernel_.parameters) {
+      if (const auto found = intents_.find(parameter.variable); found != intents_.end()) {
+        parameter.intent = found->second;
+      }
+    }
+  }
+
+  Kernel take() { return std::move(kernel_); }
+
+ private:
+  void find_readers_of_outputs(const gem::Program& program) {
+    for (const Output& output : program.outputs) reads_an_output_.insert(output.variable);
+    for (const Expr& node : gem::post_order(gem::roots_of(program))) {
+      if (std::ranges::any_of(node.operands(),
+                              [&](auto& e) { return reads_an_output_.contains(e); })) {
+        reads_an_output_.insert(node);
+      }
+    }
+  }
+
+  Exprs outputs_read_by(const Output& output) const {
+    const auto leads_to_one = [&](const Expr& node) { return reads_an_output_.contains(node); };
+    Exprs arrays = gem::post_order(inputs_of(output), leads_to_one);
+    std::erase_if(arrays, [&](auto& e) { return e.op() != gem::Op::variable || !leads_to_one(e); });
+    return arrays;
+  }
+
+  void add(Output output) {
+    const Expr variable = output.variable;
+    const Exprs reads = outputs_read_by(output);
+    if (read_.contains(variable) ||
+        std::ranges::any_of(reads, [&](auto& e) { return written_.contains(e); })) {
+      finish_phase();
+    }
+    read_.insert(reads.begin(), reads.end());
+    ever_read_.insert(reads.begin(), reads.end());
+    written_.insert(variable);
+    const bool overwrites = output.mode == Output::Mode::overwrite;
+    intents_[variable] =
+        overwrites && !ever_read_.contains(variable) ? Intent::out : Intent::in_out;
+
+    if (std::ranges::count(reads, variable) > 0) read_from_a_copy(output);
+    const bool assigns = overwrites && is_covered(output);
+    if (overwrites && !assigns) {
+      zero_fills_.push_back(whole_array_store(variable, gem::zeros({}, variable.dtype())));
+    }
+    for (const auto& [target, value] : output.contributions) {
+      if (!assigns && value.is_zero()) continue;
+      stores_.push_back({target, value, assigns ? Store::Mode::assign : Store::Mode::add});
+    }
+  }
+
+  /// Nothing in this phase has written the output yet, so the copy may precede the whole phase.
+  void read_from_a_copy(Output& output) {
+    const Expr& variable = output.variable;
+    const Expr copy = kernel_.new_temporary("old", variable.shape(), variable.dtype());
+    kernel_.body.emplace_back(Allocate{copy});
+    emit({whole_array_store(copy, variable)});
+    for (auto& [target, value] : output.contributions) {
+      const Exprs replaced = gem::replace({target, value}, {{variable, copy}});
+      target = redirect(replaced[0], variable);
+      value = replaced[1];
+    }
+  }
+
+  void finish_phase() {
+    emit(std::exchange(zero_fills_, {}));
+    emit(std::exchange(stores_, {}));
+    read_.clear();
+    written_.clear();
+  }
+
+  void emit(std::vector<Store> stores) {
+    std::erase_if(stores, [](const Store& store) {
+      return gem::expected_volume(store.target.free_indices()) == 0;
+    });
+    stores = guard_loads(std::move(stores));
+    Stager stager{roots_of(stores)};
+    const auto terminals = order_terminals(stores, stager, accumulate_into_outputs_);
+    append(kernel_.body, build_loops(terminals, stager, kernel_));
+  }
+
+  bool accumulate_into_outputs_;
+  Kernel kernel_;
+  gem::ExprSet reads_an_output_;
+  gem::ExprSet ever_read_;
+  gem::ExprMap<Intent> intents_;
+  // The current phase.
+  gem::ExprSet read_, written_;
+  std::vector<Store> zero_fills_, stores_;
+};
+
+}  // namespace
+
+Kernel schedule(const gem::Program& program, bool accumulate_into_outputs) {
+  Kernel kernel = Scheduler{program, accumulate_into_outputs}.take();
+  prove_in_bounds(kernel);
+  return kernel;
+}
+
+}  // namespace gemcut::impero

@@ -1,0 +1,124 @@
+// Lays temporaries and tables out so that the lanes of a vector loop are neighbours in memory.
+#include <algorithm>
+
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/table.hpp>
+#include <gemcut/gem/tensor.hpp>
+#include <gemcut/impero/vector_layout.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+std::int64_t rounded_up(std::int64_t extent, int lanes) {
+  return (extent + lanes - 1) / lanes * lanes;
+}
+
+Exprs with_axis_last(Exprs items, std::size_t axis) {
+  const auto moved = items.begin() + static_cast<std::ptrdiff_t>(axis);
+  std::rotate(moved, moved + 1, items.end());
+  return items;
+}
+
+/// For each claimed temporary, the fewest lanes with which any store sweeps its whole axis.
+void find_store_widths(const Block& block, const Loop* vector_loop, const VectorAxes& axes,
+                       gem::ExprMap<int>& widths) {
+  for (const Statement& statement : block) {
+    if (const auto* loop = std::get_if<Loop>(&statement)) {
+      find_store_widths(loop->body, loop->role == Loop::Role::vector ? loop : vector_loop, axes,
+                        widths);
+    }
+    const auto* store = std::get_if<Store>(&statement);
+    const auto claim = store != nullptr ? axes.find(gem::array_of(store->target)) : axes.end();
+    if (claim == axes.end()) continue;
+    const auto& [array, axis] = *claim;
+    const bool sweeps = vector_loop != nullptr && is_real(array.dtype()) &&
+                        axis_along(store->target, vector_loop->index) == axis &&
+                        store->target.operand(axis + 1) == vector_loop->index &&
+                        array.shape()[axis] == vector_loop->index.extent();
+    const int lanes = sweeps ? vector_loop->lanes : 1;
+    int& width = widths.try_emplace(array, lanes).first->second;
+    width = std::min(width, lanes);
+  }
+}
+
+void transpose_temporaries(Kernel& kernel, const VectorAxes& axes) {
+  gem::ExprMap<int> widths;
+  find_store_widths(kernel.body, nullptr, axes, widths);
+  gem::ExprMap<Expr> replacements;
+  for_each<Allocate>(kernel.body, [&](Allocate& allocate) {
+    const auto claim = axes.find(allocate.array);
+    if (claim == axes.end()) return;
+    gem::Shape shape = with_axis_last(allocate.array.shape(), claim->second);
+    const auto extent = shape.back().as_integer();
+    const int width = widths.try_emplace(allocate.array, 1).first->second;
+    allocate.padded = extent && width > 1;
+    if (allocate.padded) shape.back() = rounded_up(*extent, width);
+    allocate.array = replacements[claim->first] = reshaped(claim->first, shape);
+  });
+  map_accesses(kernel.body, [&](const Expr& access) {
+    const auto claim = axes.find(gem::array_of(access));
+    if (claim == axes.end()) return access;
+    const auto subscripts = gem::subscripts_of(access);
+    return gem::indexed(replacements.at(claim->first),
+                        with_axis_last(Exprs(subscripts.begin(), subscripts.end()), claim->second));
+  });
+}
+
+Expr padded_table(const Expr& access, const Index& index, int lanes) {
+  const Exprs axes = gem::with_last(gem::axes_of({access}), {index});
+  const std::int64_t extent = *index.extent().as_integer();
+  const std::vector<double> entries = gem::tabulate(access, axes);
+  std::vector<double> padded;
+  for (auto row = entries.begin(); row != entries.end(); row += extent) {
+    padded.insert(padded.end(), row, row + extent);
+    padded.insert(padded.end(), rounded_up(extent, lanes) - extent, row[extent - 1]);
+  }
+  gem::Shape shape = gem::shape_of_axes(axes);
+  shape.back() = rounded_up(extent, lanes);
+  return gem::indexed(gem::literal(shape, padded, access.dtype()), axes);
+}
+
+void pad_tables(Loop& loop) {
+  gem::ExprMap<Expr> done;
+  map_accesses(loop.body, [&](const Expr& access) {
+    // A table that is read at overlapping places, as in a convolution, would grow.
+    if (!access.depends_on(loop.index) || !gem::is_table(access) ||
+        !gem::plainly_injective(access, access.free_indices())) {
+      return access;
+    }
+    if (!done.contains(access)) done.emplace(access, padded_table(access, loop.index, loop.lanes));
+    return done.at(access);
+  });
+}
+
+}  // namespace
+
+std::optional<std::size_t> axis_along(const Expr& access, const Index& index) {
+  std::optional<std::size_t> found;
+  for (std::size_t axis = 1; axis < access.operands().size(); ++axis) {
+    if (!access.operand(axis).depends_on(index)) continue;
+    if (found || gem::stride(access.operand(axis), index) != 1) return std::nullopt;
+    found = axis - 1;
+  }
+  return found;
+}
+
+void claim_axes(const Loop& loop, VectorAxes& axes) {
+  const gem::ExprSet privates = allocated_in(loop.body);
+  for_each<Store>(loop.body, [&](const Store& store) {
+    for (const Expr& access : accesses_of(store)) {
+      const Expr& array = gem::array_of(access);
+      if (!is_temporary(array) || privates.contains(array)) continue;
+      if (const auto axis = axis_along(access, loop.index)) axes.emplace(array, *axis);
+    }
+  });
+}
+
+void lay_out_for_vectors(Kernel& kernel, const VectorAxes& axes) {
+  transpose_temporaries(kernel, axes);
+  for_each<Loop>(kernel.body, [](Loop& loop) {
+    if (loop.role == Loop::Role::vector) pad_tables(loop);
+  });
+}
+
+}  // namespace gemcut::impero

@@ -1,0 +1,154 @@
+// Picks the vector loops by an estimate of the instructions that each choice would run.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/table.hpp>
+#include <gemcut/impero/dependence.hpp>
+#include <gemcut/impero/vector_layout.hpp>
+#include <gemcut/impero/vectorise.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+constexpr double access_cost = 0.5;
+
+struct Plan {
+  double cost = 0;
+  std::vector<Loop*> vector_loops;
+};
+
+/// Sums `cost(store)` over every run of every store in `block`.
+template <class Cost>
+double total(const Block& block, const Cost& cost) {
+  double sum = 0;
+  for (const Statement& statement : block) {
+    if (const auto* store = std::get_if<Store>(&statement)) sum += cost(*store);
+    if (const auto* loop = std::get_if<Loop>(&statement)) {
+      sum += gem::expected_extent(loop->index) * total(loop->body, cost);
+    }
+  }
+  return sum;
+}
+
+double scalar_cost(const Store& store) {
+  const auto in_memory = [](const Expr& access) { return access.op() == gem::Op::indexed; };
+  return operations_of(store) +
+         access_cost * double(std::ranges::count_if(accesses_of(store), in_memory));
+}
+
+class Vectoriser {
+ public:
+  explicit Vectoriser(const Target& target) : target_(target) {}
+
+  void choose(Loop& nest) {
+    for (Loop* loop : plan(nest).vector_loops) {
+      loop->role = Loop::Role::vector;
+      loop->lanes = lanes_for(*loop);
+      claim_axes(*loop, axes_);
+    }
+  }
+
+  const VectorAxes& axes() const { return axes_; }
+
+ private:
+  Plan plan(Loop& loop) const {
+    Plan inside;
+    for (Statement& statement : loop.body) {
+      if (const auto* store = std::get_if<Store>(&statement)) inside.cost += scalar_cost(*store);
+      if (auto* inner = std::get_if<Loop>(&statement)) {
+        const Plan part = plan(*inner);
+        inside.cost += part.cost;
+        std::ranges::copy(part.vector_loops, std::back_inserter(inside.vector_loops));
+      }
+    }
+    inside.cost *= gem::expected_extent(loop.index);
+    const double cost = vector_cost(loop);
+    return cost < inside.cost ? Plan{cost, {&loop}} : inside;
+  }
+
+  /// The narrowest vector that holds the whole loop, or else the widest.
+  int lanes_for(const Loop& loop) const {
+    constexpr int narrowest_bytes = 16;
+    int bytes = 0;
+    for_each<Store>(loop.body, [&](const Store& store) {
+      if (is_real(store.target.dtype()))
+        bytes = std::max(bytes, int(size_of(store.target.dtype())));
+    });
+    if (bytes == 0) return 1;
+    int lanes = target_.vector_bytes / bytes;
+    while (lanes * bytes > narrowest_bytes && lanes >= 2 * gem::expected_extent(loop.index))
+      lanes /= 2;
+    return lanes;
+  }
+
+  double vector_cost(const Loop& loop) const {
+    const int lanes = lanes_for(loop);
+    const double extent = gem::expected_extent(loop.index);
+    if (lanes < 2 || extent < 2 || dependence_of(loop) == Dependence::ordered) {
+      return std::numeric_limits<double>::infinity();
+    }
+    const double vectors = std::ceil(extent / lanes);
+    const double active = extent / vectors;
+    const gem::ExprSet privates = allocated_in(loop.body);
+    const Exprs sums = running_sums(loop);
+    const double each = total(loop.body, [&](const Store& store) {
+      if (!is_real(store.target.dtype())) return active * scalar_cost(store);
+      double cost = operations_of(store);
+      for (const Expr& access : accesses_of(store)) {
+        if (privates.contains(gem::array_of(access))) continue;
+        if (access.depends_on(loop.index)) {
+          cost += memory_cost(access, access == store.target, loop.index, active);
+        } else if (access == store.target && std::ranges::count(sums, access) == 0) {
+          cost += 2 * active;
+        } else if (access.op() == gem::Op::indexed) {
+          cost += access_cost;
+        }
+      }
+      return cost;
+    });
+    const double adding_lanes = 2 * std::min(extent, 2.0 * lanes) * double(sums.size());
+    return vectors * each + adding_lanes;
+  }
+
+  double memory_cost(const Expr& access, bool is_store, const Index& index, double active) const {
+    const Expr& array = gem::array_of(access);
+    if (gem::is_table(access)) return access_cost;
+    if (is_temporary(array)) {
+      const auto axis = axis_along(access, index);
+      const auto claimed = axes_.find(array);
+      if (axis && (claimed == axes_.end() || claimed->second == *axis)) return access_cost;
+      return 1.5 * active;
+    }
+    const auto stride = gem::stride(gem::flat_offset(access), index);
+    if (stride == 1) return access_cost;
+    // Stores with a short stride tend to interleave with their neighbours into whole vectors.
+    constexpr std::int64_t longest_interleaved = 4;
+    if (is_store && stride > 1 && stride <= longest_interleaved) return double(*stride);
+    return 1.5 * active;
+  }
+
+  const Target& target_;
+  VectorAxes axes_;
+};
+
+}  // namespace
+
+Kernel vectorise(Kernel kernel, const Target& target) {
+  // The nests with the most work choose first, and so decide the layout of what they share.
+  std::vector<std::pair<double, Loop*>> nests;
+  for (Statement& statement : kernel.body) {
+    if (auto* loop = std::get_if<Loop>(&statement)) {
+      nests.emplace_back(gem::expected_extent(loop->index) * total(loop->body, scalar_cost), loop);
+    }
+  }
+  std::ranges::stable_sort(nests, std::greater{}, &std::pair<double, Loop*>::first);
+  Vectoriser vectoriser{target};
+  for (const auto& nest : nests) vectoriser.choose(*nest.second);
+  lay_out_for_vectors(kernel, vectoriser.axes());
+  return kernel;
+}
+
+}  // namespace gemcut::impero

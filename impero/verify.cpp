@@ -1,0 +1,113 @@
+// Checks on a loop tree.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <gemcut/gem/error.hpp>
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/print.hpp>
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/domain.hpp>
+#include <gemcut/impero/verify.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+using gem::Op;
+
+Indices with_lanes(Indices loops, const Store& store) {
+  if (store.lanes) loops.push_back(store.lanes->index);
+  return loops;
+}
+
+void prove(const Expr& expr, const Domain& domain) {
+  if (!std::ranges::any_of(gem::post_order({expr}), gem::may_be_out_of_bounds)) return;
+  if (expr.op() == Op::conditional) {
+    prove(expr.operand(0), domain);
+    prove(expr.operand(1), domain.where(expr.operand(0), true));
+    prove(expr.operand(2), domain.where(expr.operand(0), false));
+    return;
+  }
+  for (const Expr& operand : expr.operands()) prove(operand, domain);
+  if (!gem::may_be_out_of_bounds(expr)) return;
+  const gem::Shape& shape = expr.operand(0).shape();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (const auto point = domain.escape(expr.operand(axis + 1), shape[axis])) {
+      throw InputError(fmt::format("{} may be out of bounds on axis {} of shape {}{}{}",
+                                   gem::describe(expr), axis, gem::to_string(shape),
+                                   point->empty() ? "" : ": for example where ", *point));
+    }
+  }
+}
+
+void prove(const Block& block, const Indices& loops) {
+  for (const Statement& statement : block) {
+    if (const auto* loop = std::get_if<Loop>(&statement)) {
+      prove(loop->body, gem::concatenate(loops, {loop->index}));
+    }
+    const auto* store = std::get_if<Store>(&statement);
+    if (store == nullptr || std::ranges::none_of(accesses_of(*store), gem::may_be_out_of_bounds)) {
+      continue;
+    }
+    const Domain domain{with_lanes(loops, *store)};
+    prove(store->target, domain);
+    prove(store->value, domain);
+  }
+}
+
+class StructureCheck {
+ public:
+  explicit StructureCheck(const Kernel& kernel) {
+    for (const auto& [variable, intent] : kernel.parameters) {
+      writable_[variable] = intent != Parameter::Intent::in && intent != Parameter::Intent::size;
+    }
+    check(kernel.body, {});
+  }
+
+ private:
+  static void require(bool holds, const char* fault, const Expr& expr) {
+    if (!holds) throw InternalError(fmt::format("{}: {}", fault, gem::describe(expr)));
+  }
+
+  void check(const Block& block, const Indices& loops) {
+    Exprs allocated;
+    for (const Statement& statement : block) {
+      if (const auto* allocate = std::get_if<Allocate>(&statement)) {
+        require(writable_.emplace(allocate->array, true).second, "allocated twice",
+                allocate->array);
+        allocated.push_back(allocate->array);
+      } else if (const auto* loop = std::get_if<Loop>(&statement)) {
+        require(!gem::contains(loops, loop->index), "a loop inside itself", loop->index);
+        check(loop->body, gem::concatenate(loops, {loop->index}));
+      } else if (const auto* store = std::get_if<Store>(&statement)) {
+        check(*store, with_lanes(loops, *store));
+      }
+    }
+    for (const Expr& array : allocated) writable_.erase(array);
+  }
+
+  void check(const Store& store, const Indices& loops) const {
+    const auto& [target, value, mode, lanes] = store;
+    require(value.is_scalar() && value.dtype() == target.dtype(), "a value of another type", value);
+    for (const Expr& root : {target, value}) {
+      require(gem::includes(loops, root.free_indices()), "an index outside its loop", root);
+    }
+    for (const Expr& node : gem::post_order({target, value})) {
+      require(node.op() != Op::index_sum && node.op() != Op::component_tensor, "not scheduled",
+              node);
+      require(node.op() != Op::variable || writable_.contains(node), "not in scope", node);
+    }
+    require(is_access(target) && writable_.at(gem::array_of(target)), "not writable", target);
+  }
+
+  gem::ExprMap<bool> writable_;
+};
+
+}  // namespace
+
+void prove_in_bounds(const Kernel& kernel) { prove(kernel.body, {}); }
+
+void check_structure(const Kernel& kernel) { StructureCheck{kernel}; }
+
+}  // namespace gemcut::impero
