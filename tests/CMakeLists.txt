@@ -1,0 +1,29 @@
+add_executable(gemcut_tests
+  support/environment.cpp
+  support/random_graph.cpp
+  support/run.cpp
+  backends/random_programs.cpp
+)
+gemcut_warnings(gemcut_tests)
+target_include_directories(gemcut_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(gemcut_tests PRIVATE gemcut::backends Eigen3::Eigen Threads::Threads)
+target_compile_definitions(gemcut_tests PRIVATE
+  GEMCUT_TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" GEMCUT_TEST_OPENCL=$<BOOL:${GEMCUT_OPENCL}>)
+# The tests spend their time in the libraries and in the C compiler, so optimising them gains little.
+target_compile_options(gemcut_tests PRIVATE -O0)
+target_precompile_headers(gemcut_tests PRIVATE support/catch.hpp)
+
+if(TARGET Catch2::Catch2WithMain)
+  target_link_libraries(gemcut_tests PRIVATE Catch2::Catch2WithMain)
+else()
+  target_sources(gemcut_tests PRIVATE support/main.cpp)
+  set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  target_link_libraries(gemcut_tests PRIVATE Catch2::Catch2)
+endif()
+
+include("${Catch2_DIR}/Catch.cmake")
+catch_discover_tests(gemcut_tests)
+
+if(GEMCUT_FORMS)
+  add_subdirectory(forms)
+endif()

@@ -1,0 +1,48 @@
+// The environment variables and the folders in which the tests run.
+#include "support/environment.hpp"
+
+#include <cstdlib>
+#include <numeric>
+
+namespace gemcut::test {
+namespace {
+
+[[maybe_unused]] const bool caches_are_set =
+    setenv("GEMCUT_CACHE_DIR", GEMCUT_TEST_FOLDER "/cache", 0) == 0 &&
+    setenv("POCL_CACHE_DIR", GEMCUT_TEST_FOLDER "/cache/pocl", 0) == 0;
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> seeds(int usual) {
+  std::vector<std::uint64_t> all(usual * setting("GEMCUT_TEST_ROUNDS", 1));
+  std::iota(all.begin(), all.end(), setting("GEMCUT_TEST_FIRST_SEED", 0));
+  return all;
+}
+
+std::filesystem::path empty_folder(const std::string& name) {
+  std::filesystem::path folder = std::filesystem::path{GEMCUT_TEST_FOLDER} / "scratch" / name;
+  remove_all(folder);
+  create_directories(folder);
+  return folder;
+}
+
+ScopedVariable::ScopedVariable(std::string name, const std::string& value)
+    : name_(std::move(name)) {
+  if (const char* old = std::getenv(name_.c_str())) old_ = old;
+  setenv(name_.c_str(), value.c_str(), 1);
+}
+
+ScopedVariable::~ScopedVariable() {
+  if (old_) {
+    setenv(name_.c_str(), old_->c_str(), 1);
+  } else {
+    unsetenv(name_.c_str());
+  }
+}
+
+}  // namespace gemcut::test
