@@ -9,6 +9,7 @@
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {
 namespace {
@@ -93,12 +94,27 @@ bool has_exact_reciprocal(const Expr& a) {
          std::abs(exponent) < 100;
 }
 
+/// An int32 scalar as an int64, with its arithmetic redone in int64. Then `3 * dof(i)` cannot
+/// overflow as a subscript, and the bounds proof may take it as exact.
+Expr widened(const Expr& a) {
+  const auto is_arithmetic = [](const Expr& node) {
+    const Op op = node.op();
+    return node.dtype() == DType::int32 &&
+           (op == Op::add || op == Op::negate || op == Op::multiply || op == Op::floor_divide ||
+            op == Op::conditional);
+  };
+  const auto widen = [](const Expr& node) {
+    return node.dtype() == DType::int32 ? fold(Op::cast, DType::int64, {node}) : node;
+  };
+  return rewrite({a}, widen, is_arithmetic).front();
+}
+
 Expr compare(Op op, std::string_view name, const Expr& a, const Expr& b) {
   require_same_shape(name, a, b);
   if (!a.is_scalar()) {
     return entrywise(a, b, [&](const Expr& x, const Expr& y) { return compare(op, name, x, y); });
   }
-  const DType dtype = arithmetic_dtype(a, b);
+  const DType dtype = std::max(common_dtype(a, b), DType::int64);
   if (op == Op::equal) return fold_commutative(op, DType::boolean, cast(a, dtype), cast(b, dtype));
   return fold(op, DType::boolean, {cast(a, dtype), cast(b, dtype)});
 }
@@ -131,8 +147,11 @@ Expr cast(const Expr& a, DType dtype) {
     throw UnsupportedError(
         fmt::format("cast(): {} cannot be cast to {}", name_of(a.dtype()), name_of(dtype)));
   }
-  if (a.is_scalar()) return fold(Op::cast, dtype, {a});
-  return entrywise(a, a, [&](const Expr& x, const Expr&) { return cast(x, dtype); });
+  if (!a.is_scalar()) {
+    return entrywise(a, a, [&](const Expr& x, const Expr&) { return cast(x, dtype); });
+  }
+  if (a.dtype() == DType::int32 && dtype == DType::int64) return widened(a);
+  return fold(Op::cast, dtype, {a});
 }
 
 Expr operator-(const Expr& a) {

@@ -153,7 +153,10 @@ class Translator {
     if (array.op() == Op::variable && array.symbol().kind == gem::Symbol::Kind::size) {
       facts_ = facts_ & (constant(0) <= value);
     } else if (array.op() == Op::variable && array.symbol().bound) {
-      const Set in_range = within(e, *array.symbol().bound);
+      // An array without entries says nothing of its bound, which may then be zero.
+      Set in_range = within(e, *array.symbol().bound);
+      for (const Expr& extent : array.shape())
+        in_range = in_range | (integer(extent) <= constant(0));
       facts_ = facts_ & in_range;
     } else if (array.op() == Op::literal && is_integer(e.dtype())) {
       if (const auto range = gem::range_of(e)) {
