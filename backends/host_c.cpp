@@ -14,14 +14,18 @@ std::string unaligned_name(VectorType type) { return type.name() + "_unaligned";
 Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::move(value)}; }
 
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
-Statement shuffle_macro() {
+///
+/// GCC 12's predictive commoning loses additions where the vectors that one iteration stores partly
+/// overlap those of the next, as in `y[i + j] += x[i]`. The pragma holds whoever compiles the file.
+Statement compiler_specifics() {
   const Name a{"a"};
   const Name b{"b"};
   const Name picks{"__VA_ARGS__"};
   const Call head{"GEMCUT_SHUFFLE", {Name{"mask"}, a, b, picks}};
   return IfDef{Name{"__clang__"},
                {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
-               {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}}}};
+               {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
+                Line{"#pragma GCC optimize(\"no-predictive-commoning\")"}}};
 }
 
 Statements define_types(const std::vector<VectorType>& types) {
@@ -40,7 +44,7 @@ Statements define_types(const std::vector<VectorType>& types) {
     definitions.emplace_back(
         vector_of(type.is_single() ? DType::int32 : DType::int64, type.mask_name()));
   }
-  if (!types.empty()) definitions.push_back(shuffle_macro());
+  if (!types.empty()) definitions.push_back(compiler_specifics());
   return definitions;
 }
 

@@ -13,13 +13,14 @@ namespace {
 using Intent = impero::Parameter::Intent;
 
 constexpr auto entry_name = "gemcut_entry";
+constexpr auto list_name = "gemcut_arguments";
 constexpr std::align_val_t scratch_alignment{64};
 
 /// A function with one signature for every kernel. It takes the RawArguments as pairs of words.
 coffee::Statement entry_point(const impero::Kernel& kernel, const std::string& function) {
   using namespace coffee;
   constexpr int words = sizeof(RawArgument) / sizeof(void*);
-  const Name list{"gemcut_arguments"};
+  const Name list{list_name};
   std::vector<Expr> arguments;
   for (const impero::Parameter& parameter : kernel.parameters) {
     const Expr pointer = Subscript{list, words * std::ssize(arguments)};
@@ -62,9 +63,11 @@ class HostRuntime final : public Runtime {
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch) {
   const impero::Target target = target_for(options.arch);
-  const impero::Kernel kernel = run_passes(program, target, options, batch);
+  impero::Kernel kernel = run_passes(program, target, options, batch);
+  kernel.name = "gemcut_" + kernel.name;  // Clear of all that <math.h> declares.
   FileScope file{host_c(), target.vector_bytes};
   file.names().reserve(entry_name);
+  file.names().reserve(list_name);
   const coffee::FunctionBody function = lower(kernel, file);
   const coffee::Module module{{coffee::Module{file.definitions()}, coffee::Line{}, function,
                                coffee::Line{}, entry_point(kernel, function.declaration.name)}};

@@ -155,7 +155,12 @@ coffee::Expr ExpressionLowering::choice(const gem::Expr& expr) {
     return file_.dialect().select(vector_type(expr), mask(condition), lower_vector(a),
                                   lower_vector(b));
   }
-  if (varies(expr)) return coffee::Ternary{lower(condition), lower_vector(a), lower_vector(b)};
+  if (varies(expr)) {
+    // GCC refuses a choice between an aligned vector and an unaligned one.
+    const coffee::Value type{vector_type(expr).name()};
+    return coffee::Ternary{lower(condition), coffee::Cast{type, lower_vector(a)},
+                           coffee::Cast{type, lower_vector(b)}};
+  }
   const coffee::Ternary result{lower(condition), lower(a), lower(b)};
   // C would take a choice between two small numbers for an int.
   if (expr.dtype() == DType::int64) return coffee::Cast{file_.type(DType::int64), result};
