@@ -40,6 +40,7 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   loops("register_tile", impero::register_tile(take(), target));
   loops("unroll_and_jam", impero::unroll_and_jam(take()));
   loops("legalise_vectors", impero::legalise_vectors(take(), target));
+  loops("remove_unused", impero::remove_unused(take()));
   if (batch) loops("batch", impero::batch(take(), *batch, batch_role));
   loops("place_temporaries", impero::place_temporaries(take(), target));
   loops("linearise", impero::linearise(take()));

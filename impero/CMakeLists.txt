@@ -13,6 +13,7 @@ gemcut_library(impero
   placement.cpp
   print.cpp
   register_tile.cpp
+  remove_unused.cpp
   schedule.cpp
   stager.cpp
   unroll_and_jam.cpp

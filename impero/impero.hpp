@@ -9,6 +9,7 @@
 #include <gemcut/impero/placement.hpp>
 #include <gemcut/impero/print.hpp>
 #include <gemcut/impero/register_tile.hpp>
+#include <gemcut/impero/remove_unused.hpp>
 #include <gemcut/impero/schedule.hpp>
 #include <gemcut/impero/target.hpp>
 #include <gemcut/impero/unroll_and_jam.hpp>
