@@ -42,6 +42,40 @@ bool overlap(const RawArgument& a, const RawArgument& b) {
   return x < y + b.bytes && y < x + a.bytes && a.bytes > 0 && b.bytes > 0;
 }
 
+/// The bytes of the entry at this row and column.
+RawArgument entry_of(const Buffer& matrix, std::int64_t row, std::int64_t column) {
+  const std::size_t bytes = size_of(matrix.dtype);
+  const std::int64_t offset = row * matrix.row_stride + column * matrix.column_stride;
+  return {static_cast<std::byte*>(matrix.data) + offset * std::int64_t(bytes), bytes};
+}
+
+/// The bytes from a matrix's lowest entry to its highest.
+RawArgument hull_of(const Buffer& matrix) {
+  if (matrix.size() == 0) return {};
+  const std::int64_t row = matrix.rows - 1;
+  const std::int64_t column = matrix.columns - 1;
+  const auto [lowest, bytes] =
+      entry_of(matrix, matrix.row_stride < 0 ? row : 0, matrix.column_stride < 0 ? column : 0);
+  const std::int64_t steps =
+      row * std::abs(matrix.row_stride) + column * std::abs(matrix.column_stride);
+  return {lowest, bytes * static_cast<std::size_t>(steps + 1)};
+}
+
+/// Two blocks of one matrix may interleave without sharing an entry.
+bool overlap(const Buffer& a, const Buffer& b) {
+  if (!overlap(hull_of(a), hull_of(b))) return false;
+  if (a.is_row_major() && b.is_row_major()) return true;
+  std::vector<RawArgument> entries;
+  for (const Buffer& matrix : {a, b}) {
+    for (std::int64_t i = 0; i < matrix.size(); ++i) {
+      entries.push_back(entry_of(matrix, i / matrix.columns, i % matrix.columns));
+    }
+  }
+  std::ranges::sort(entries, {}, &RawArgument::data);
+  const auto touch = [](const RawArgument& x, const RawArgument& y) { return overlap(x, y); };
+  return std::ranges::adjacent_find(entries, touch) != entries.end();
+}
+
 /// Evaluates a parameter's extents, and gives its size in bytes.
 std::size_t measure(const gem::Expr& parameter, const gem::Values& sizes, Extents& extents) {
   for (const gem::Expr& extent : parameter.shape())
@@ -91,11 +125,10 @@ void check_subscripts(const gem::Expr& parameter, const RawArgument& raw, std::i
 
 /// Copies between a strided matrix and its row-major image.
 void transfer(const Buffer& matrix, std::byte* image, bool into_image) {
-  const auto bytes = static_cast<std::int64_t>(size_of(matrix.dtype));
+  const std::size_t bytes = size_of(matrix.dtype);
   for (std::int64_t row = 0; row < matrix.rows; ++row) {
     for (std::int64_t column = 0; column < matrix.columns; ++column, image += bytes) {
-      std::byte* entry = static_cast<std::byte*>(matrix.data) +
-                         bytes * (row * matrix.row_stride + column * matrix.column_stride);
+      void* entry = entry_of(matrix, row, column).data;
       std::memcpy(into_image ? image : entry, into_image ? entry : image, bytes);
     }
   }
@@ -197,7 +230,8 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
       check(parameter, raw[i], gem::evaluate_extent(*bound, sizes));
     }
     for (std::size_t j = 0; j < i; ++j) {
-      if ((expected_[i].is_output || expected_[j].is_output) && overlap(raw[i], raw[j])) {
+      if ((expected_[i].is_output || expected_[j].is_output) &&
+          overlap(buffer, arguments[j].buffer)) {
         refuse(parameter, fmt::format("overlaps '{}', and the kernel writes one of them",
                                       parameters_[j].symbol().name));
       }

@@ -26,6 +26,13 @@ Kernel batch(Kernel kernel, const Batch& items, Loop::Role role) {
     throw InputError(
         fmt::format("a batch's count must be a size, not {}", gem::describe(items.count)));
   }
+  for (const std::string& name : items.shared) {
+    const auto has_it = [&](const Parameter& p) { return p.variable.symbol().name == name; };
+    if (std::ranges::none_of(kernel.parameters, has_it)) {
+      throw InputError(
+          fmt::format("the items of a batch cannot share '{}', which is not a parameter", name));
+    }
+  }
   gem::ExprMap<Expr> stacked;
   for (auto& [variable, intent] : kernel.parameters) {
     if (variable.symbol().name == items.count.symbol().name) {
