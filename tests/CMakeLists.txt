@@ -2,6 +2,16 @@ add_executable(gemcut_tests
   support/environment.cpp
   support/random_graph.cpp
   support/run.cpp
+  coffee/syntax.cpp
+  gem/constructors.cpp
+  gem/interpreter.cpp
+  gem/passes.cpp
+  impero/bounds.cpp
+  impero/schedule.cpp
+  backends/eigen.cpp
+  backends/executable.cpp
+  backends/jit.cpp
+  backends/lowering.cpp
   backends/random_programs.cpp
 )
 gemcut_warnings(gemcut_tests)

@@ -196,9 +196,12 @@ Expr RandomGraph::leaf(DType dtype, const Indices& scope) {
 }
 
 Expr RandomGraph::condition(const Indices& scope, int depth) {
-  const int choice = random.between(0, depth > 0 ? 9 : 5);
+  const int choice = random.between(0, depth >= 0 ? 9 : 5);
   if (choice == 0) return load(boolean, some_of(scope), !is_static_ && random.one_in(3));
-  if (choice == 6) return logical_not(condition(scope, depth - 1));
+  if (choice == 6) {
+    const Expr a = logical_not(condition(scope, depth - 1));
+    return logical_and(a, condition(scope, depth - 1));
+  }
   if (choice == 7 && !is_single_) return scalar(float64, scope, depth) < 0.318309886;
   if (choice > 6) {
     const Expr a = condition(scope, depth - 1);
@@ -216,7 +219,9 @@ Expr RandomGraph::condition(const Indices& scope, int depth) {
 
 Expr RandomGraph::function(DType dtype, const Indices& scope, int depth) {
   using enum Function;
-  const auto f = Function(random.between(0, int(is_real(dtype) ? copysign : Function::pow)));
+  // Each as often as the others, though complex numbers have only those up to `pow`.
+  const auto f = Function(random.between(0, int(copysign)));
+  if (f > Function::pow && is_complex(dtype)) return function(part_type(dtype), scope, depth);
   const Expr x = squashed(scalar(dtype, scope, depth - 1));
   switch (f) {
     case sqrt:
@@ -284,8 +289,8 @@ Expr RandomGraph::contraction(DType dtype, const Indices& scope, int depth) {
 
 Expr RandomGraph::operation(DType dtype, const Indices& scope, int depth) {
   const auto operand = [&](DType type) { return scalar(type, scope, depth - 1); };
-  const int choice = random.between(0, 13);
-  if (choice == 0 && is_floating(dtype)) return function(dtype, scope, depth);
+  const int choice = random.between(-1, 13);
+  if (choice <= 0 && is_floating(dtype)) return function(dtype, scope, depth);
   if (choice == 1 && is_floating(dtype)) return function(dtype, some_of(scope), depth);
   if (choice == 2 && !scope.empty()) return tensor_entry(dtype, scope, depth);
   if (choice == 3 && !scope.empty() && !is_static_) return guarded_load(dtype, scope, depth);
@@ -297,7 +302,9 @@ Expr RandomGraph::operation(DType dtype, const Indices& scope, int depth) {
     return is_integer(dtype) ? floor_divide(sum, 64) : sum / volume(summed);
   }
   if (choice == 5) {
-    const Expr other = operand(is_floating(dtype) ? any_dtype() : random.pick({int32, int64}));
+    const DType complex = is_single_ ? complex64 : complex128;
+    const Expr other = operand(is_floating(dtype) ? random.pick({any_dtype(), complex})
+                                                  : random.pick({int32, int64}));
     if (is_complex(dtype)) return conj(cast(other, dtype));
     return cast(is_complex(other.dtype()) && random.one_in(2) ? imag(other) : real(other), dtype);
   }
@@ -319,7 +326,7 @@ Expr RandomGraph::scalar(DType dtype, const Indices& scope, int depth) {
 }
 
 Expr RandomGraph::value(DType dtype, const Indices& scope) {
-  if (random.one_in(2)) return scalar(dtype, scope, 3);
+  if (random.one_in(2)) return scalar(dtype, scope, random.between(2, 5));
   const Expr sum = contraction(dtype, scope, 2);
   return random.one_in(4) ? sum * scalar(dtype, scope, 1) : sum;
 }

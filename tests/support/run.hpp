@@ -1,11 +1,20 @@
 // Runs compiled programs on the interpreter's values, and compares the results.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include <gemcut/backends.hpp>
 
 namespace gemcut::test {
+
+/// Those that this build can run on.
+inline constexpr std::array devices {
+  backends::Device::host,
+#if GEMCUT_TEST_OPENCL
+      backends::Device::opencl,
+#endif
+};
 
 /// `values` after one call. Each array lies against a page that faults when it is touched: after
 /// its end in one call, and before its start in a second, whose results must be the same.

@@ -1,0 +1,93 @@
+// The JIT's cache, and what happens when a compiler or a device is missing.
+#include <fstream>
+
+#include <gemcut/backends/process.hpp>
+
+#include "support/catch.hpp"
+#include "support/environment.hpp"
+
+namespace gemcut::test {
+namespace {
+
+namespace fs = std::filesystem;
+using backends::build_library;
+
+const std::string source = "int answer(void) { return 42; }\n";
+
+int answer_of(const fs::path& path) {
+  const backends::SharedLibrary library{path};
+  return reinterpret_cast<int (*)()>(library.symbol("answer"))();
+}
+
+std::ptrdiff_t files_in(const fs::path& folder) {
+  return std::distance(fs::directory_iterator{folder}, {});
+}
+
+TEST_CASE("The cache spares the compiler until the source or the flags change", "[backends]") {
+  const fs::path folder = empty_folder("counting compiler");
+  std::ofstream{folder / "cc"} << "#!/bin/sh\necho >> \"$0.calls\"\nexec cc \"$@\"\n";
+  permissions(folder / "cc", fs::perms::owner_all);
+  const ScopedVariable compiler{"CC", folder / "cc"};
+  const fs::path cache = folder / "cache";
+
+  const fs::path first = build_library(source, {.cache = cache});
+  const auto calls = file_size(folder / "cc.calls");
+  CHECK(build_library(source, {.cache = cache}) == first);
+  CHECK(file_size(folder / "cc.calls") == calls);
+  CHECK(build_library(source + "\n", {.cache = cache}) != first);
+  CHECK(build_library(source, {.flags = {"-O0"}, .cache = cache}) != first);
+  CHECK(files_in(cache) == 3);
+
+  remove_all(cache);
+  CHECK(answer_of(build_library(source, {.cache = cache})) == 42);
+}
+
+TEST_CASE("The cache's path may hold spaces and quotes", "[backends]") {
+  const fs::path cache = empty_folder("odd path") / "it's a $folder; \"really\"";
+  const ScopedVariable variable{"GEMCUT_CACHE_DIR", cache};
+  const fs::path library = build_library(source);
+  CHECK(library.parent_path() == cache);
+  CHECK(answer_of(library) == 42);
+}
+
+TEST_CASE("The compiler's variable may hold flags", "[backends]") {
+  const ScopedVariable compiler{"CC", "cc -DANSWER=7"};
+  CHECK(answer_of(build_library("int answer(void) { return ANSWER; }\n")) == 7);
+}
+
+TEST_CASE("A build that fails says why and leaves no file", "[backends]") {
+  const fs::path cache = empty_folder("failures");
+  CHECK_REFUSED(EnvironmentError, "out of luck",
+                build_library("#error out of luck\n", {.cache = cache}));
+  {
+    const ScopedVariable compiler{"CC", "no-such-compiler"};
+    CHECK_REFUSED(EnvironmentError, "cannot start the C compiler 'no-such-compiler'",
+                  build_library(source, {.cache = cache}));
+  }
+  CHECK(files_in(cache) == 0);
+  std::ofstream{cache / "file"} << "not a folder";
+  CHECK_REFUSED(EnvironmentError, "cannot write to the kernel cache",
+                build_library(source, {.cache = cache / "file" / "cache"}));
+  CHECK_REFUSED(EnvironmentError, "cannot load a kernel", backends::SharedLibrary{cache / "file"});
+}
+
+// The OpenCL loader looks for drivers once, so this is run in a process of its own, by the next.
+TEST_CASE("Without OpenCL drivers", "[.]") {
+  const gem::Program program{{assign(gem::variable("y"), 1.0)}};
+  CHECK_REFUSED(EnvironmentError, "OpenCL",
+                backends::compile(program, {.device = backends::Device::opencl}));
+  CHECK_REFUSED(EnvironmentError, GEMCUT_TEST_OPENCL ? "there is no OpenCL device" : "OpenCL",
+                backends::opencl_device_name());
+}
+
+TEST_CASE("A missing OpenCL device is reported", "[backends]") {
+  const ScopedVariable vendors{"OCL_ICD_VENDORS", empty_folder("no drivers")};
+  const ScopedVariable files{"OCL_ICD_FILENAMES", ""};
+  const auto [succeeded, output] =
+      backends::run_process({GEMCUT_TEST_FOLDER "/gemcut_tests", "Without OpenCL drivers"});
+  CHECK(succeeded);
+  CHECK_THAT(output, has("2 assertions in 1 test case"));
+}
+
+}  // namespace
+}  // namespace gemcut::test
