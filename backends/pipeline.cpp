@@ -1,5 +1,6 @@
 // The passes from a program to a loop tree that is ready to be written as C.
 #include <gemcut/backends/pipeline.hpp>
+#include <gemcut/gem/bessel.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/print.hpp>
@@ -30,6 +31,7 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   algebra("input", program);
   algebra("expand_powers", gem::expand_powers(program));
   algebra("split_complex", gem::split_complex(program));
+  algebra("expand_bessel", gem::expand_bessel(program));
   algebra("preevaluate", gem::preevaluate(program, costs));
   algebra("order_contractions", gem::order_contractions(program));
   algebra("unroll_short_sums", gem::unroll_short_sums(program));

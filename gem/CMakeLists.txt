@@ -1,5 +1,6 @@
 gemcut_library(gem
   arithmetic.cpp
+  bessel.cpp
   complex_pair.cpp
   contraction.cpp
   expr.cpp

@@ -21,8 +21,25 @@ constexpr Definition for_all(std::string_view name, std::size_t arity, Formula /
           [](Complex x, Complex y) -> Complex { return Formula{}(x, y); }};
 }
 
+/// The standard library's function, also where that would throw.
+template <Function kind>
+double bessel(double order, double x) {
+  using enum Function;
+  if (x < 0) {
+    if (kind == bessel_y || kind == bessel_k || order != std::trunc(order)) return NAN;
+    return (std::fmod(order, 2) == 0 ? 1 : -1) * bessel<kind>(order, -x);
+  }
+  constexpr double out_of_range = 800;  // Of doubles, for I and K.
+  // In long double, since the library's error grows with x.
+  if (kind == bessel_j) return double(std::cyl_bessel_jl(order, x));
+  if (kind == bessel_i) return x > out_of_range ? HUGE_VAL : double(std::cyl_bessel_il(order, x));
+  if (kind == bessel_k) return x > out_of_range ? 0 : double(std::cyl_bessel_kl(order, x));
+  const auto y = double(std::cyl_neumannl(order, x));
+  return x < 1 && std::isnan(y) ? -HUGE_VAL : y;  // An overflow near zero comes back as NaN.
+}
+
 const Definition& definition(Function function) {
-  static constexpr std::array<Definition, 20> table{{
+  static constexpr std::array<Definition, 24> table{{
       for_all("fabs", 1, [](auto x, auto) { return std::abs(x); }),
       for_all("sqrt", 1, [](auto x, auto) { return std::sqrt(x); }),
       for_all("exp", 1, [](auto x, auto) { return std::exp(x); }),
@@ -43,6 +60,10 @@ const Definition& definition(Function function) {
       {"atan2", 2, [](double x, double y) { return std::atan2(x, y); }, nullptr},
       {"hypot", 2, [](double x, double y) { return std::hypot(x, y); }, nullptr},
       {"copysign", 2, [](double x, double y) { return std::copysign(x, y); }, nullptr},
+      {"bessel_j", 2, bessel<Function::bessel_j>, nullptr},
+      {"bessel_y", 2, bessel<Function::bessel_y>, nullptr},
+      {"bessel_i", 2, bessel<Function::bessel_i>, nullptr},
+      {"bessel_k", 2, bessel<Function::bessel_k>, nullptr},
   }};
   return table.at(static_cast<std::size_t>(function));
 }

@@ -11,7 +11,7 @@ namespace gemcut::gem {
 /// The result in `dtype`. Not for `conditional`.
 Number calculate(Op op, Function function, DType dtype, std::span<const Number> operands);
 
-/// The name in <math.h>.
+/// The name in <math.h>, if it is there.
 std::string_view name_of(Function function);
 
 std::size_t arity_of(Function function);

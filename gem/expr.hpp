@@ -52,7 +52,7 @@ enum class Op : std::uint8_t {
   index_sum,         ///< The sum of a scalar over the bound indices.
 };
 
-/// The functions of <math.h> with the same names.
+/// The functions of <math.h> with the same names, and then Bessel's.
 enum class Function : std::uint8_t {
   fabs,
   sqrt,
@@ -75,7 +75,16 @@ enum class Function : std::uint8_t {
   atan2,
   hypot,
   copysign,
+  // Of an order, which is a number in [0, max_bessel_order], and a real x. For x < 0 they are NaN,
+  // except J and I of a whole order.
+  bessel_j,
+  bessel_y,
+  bessel_i,
+  bessel_k,
 };
+
+constexpr int max_bessel_order = 20;
+constexpr bool is_bessel(Function function) { return function >= Function::bessel_j; }
 
 struct Node;
 struct Symbol;

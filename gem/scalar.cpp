@@ -64,6 +64,13 @@ void require(bool holds, std::string_view operation, std::string_view expected, 
   }
 }
 
+void require_bessel_order(Function function, const Expr& order) {
+  const Complex value = as_complex(order.number().value_or(-1.0));
+  if (value.imag() == 0 && value.real() >= 0 && value.real() <= max_bessel_order) return;
+  throw UnsupportedError(fmt::format("{}(): the order must be a number from 0 to {}, not {}",
+                                     name_of(function), max_bessel_order, describe(order)));
+}
+
 /// `apply` to the entries of two operands, at least one of which is a tensor.
 template <class Apply>
 Expr entrywise(const Expr& a, const Expr& b, Apply apply) {
@@ -244,8 +251,12 @@ Expr call(Function function, const Exprs& arguments) {
                                  arguments.size()));
   }
   const Expr &a = arguments.front(), &b = arguments.back();
-  if (!b.is_scalar()) require_same_shape(name_of(function), a, b);
-  if (!a.is_scalar()) {
+  if (is_bessel(function)) {
+    require_bessel_order(function, a);
+  } else if (!b.is_scalar()) {
+    require_same_shape(name_of(function), a, b);
+  }
+  if (!a.is_scalar() || !b.is_scalar()) {
     return entrywise(a, b, [&](const Expr& x, const Expr& y) {
       return call(function, arity == 1 ? Exprs{x} : Exprs{x, y});
     });

@@ -3,6 +3,7 @@ add_executable(gemcut_tests
   support/random_graph.cpp
   support/run.cpp
   coffee/syntax.cpp
+  gem/bessel.cpp
   gem/constructors.cpp
   gem/interpreter.cpp
   gem/passes.cpp
