@@ -10,7 +10,8 @@ using gem::Exprs;
 using gem::Op;
 
 Stager::Stager(const Exprs& roots) {
-  constexpr int largest_written_out = 96;
+  // Nested guards repeat their conditions, and one that is staged is lost to the bounds proof.
+  constexpr int largest_written_out = 512;
   const auto count = [&](const Exprs& expressions) {
     for (const Expr& source : sources(expressions)) {
       Count& references = references_.at(source);

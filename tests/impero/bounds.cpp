@@ -32,6 +32,12 @@ TEST_CASE("A guard proves only its own branch", "[impero]") {
   CHECK_REFUSED(InputError, "may be out of bounds", prove(conditional(0 < x(i), x(i - 1), 0)));
 }
 
+TEST_CASE("A load is proved under many nested guards", "[impero]") {
+  Expr value = x(i + 20);
+  for (int k = 20; k > 0; --k) value = conditional(i + k < n, value, x(i));
+  CHECK_NOTHROW(prove(value));
+}
+
 TEST_CASE("An index array is known to lie below its bound", "[impero]") {
   const Expr dof = index_array("dof", {n}, m)(i);
   CHECK_NOTHROW(prove(variable("u", {m})(dof)));
