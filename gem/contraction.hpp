@@ -30,9 +30,9 @@ Expr product_of(Monomial monomial, DType dtype);
 /// Moves the factors that satisfy `wanted` out of `monomial`, in canonical order.
 template <class Predicate>
 Monomial extract(Monomial& monomial, Predicate wanted) {
-  const auto kept = std::ranges::stable_partition(monomial, wanted);
-  Monomial taken(monomial.begin(), kept.begin());
-  monomial.erase(monomial.begin(), kept.begin());
+  const auto kept = std::stable_partition(monomial.begin(), monomial.end(), wanted);
+  Monomial taken(monomial.begin(), kept);
+  monomial.erase(monomial.begin(), kept);
   std::ranges::sort(taken, precedes);
   return taken;
 }

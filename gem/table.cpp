@@ -50,7 +50,8 @@ Exprs axes_of(const Exprs& tables) {
     for (const auto& term : Affine{flat_offset(table)}.terms) add(term.first);
     for (const Index& index : table.free_indices()) add(index);
   }
-  std::ranges::stable_partition(axes, [](const Expr& axis) { return axis.op() != Op::index; });
+  std::stable_partition(axes.begin(), axes.end(),
+                        [](const Expr& axis) { return axis.op() != Op::index; });
   return axes;
 }
 

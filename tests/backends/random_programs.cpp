@@ -129,8 +129,9 @@ TEST_CASE("Generated C draws no warning and iso uses no extension", "[backends][
     const Arch arch = architectures.at(seed % architectures.size());
     const std::string source = source_of(RandomGraph{seed}.program(outputs), arch);
     std::ofstream{path} << source;
-    std::vector<std::string> command{"cc",      "-fsyntax-only",        "-Wall", "-Wextra",
-                                     "-Werror", "-Wno-unused-function", path};
+    std::vector<std::string> command{"cc", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", path};
+    // Nothing calls the kernel, and a random program may ask whether a boolean is above -2.
+    command.insert(command.end(), {"-Wno-unused-function", "-Wno-type-limits"});
     if (arch == Arch::iso) {
       command.insert(command.end(), {"-std=c11", "-pedantic-errors"});
       CHECK(occurrences(source, "__") == 0);
