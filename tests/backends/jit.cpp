@@ -72,7 +72,7 @@ TEST_CASE("A build that fails says why and leaves no file", "[backends]") {
 }
 
 // The OpenCL loader looks for drivers once, so this is run in a process of its own, by the next.
-TEST_CASE("Without OpenCL drivers", "[.]") {
+TEST_CASE("In a process without drivers", "[.]") {
   const gem::Program program{{assign(gem::variable("y"), 1.0)}};
   CHECK_REFUSED(EnvironmentError, "OpenCL",
                 backends::compile(program, {.device = backends::Device::opencl}));
@@ -84,7 +84,7 @@ TEST_CASE("A missing OpenCL device is reported", "[backends]") {
   const ScopedVariable vendors{"OCL_ICD_VENDORS", empty_folder("no drivers")};
   const ScopedVariable files{"OCL_ICD_FILENAMES", ""};
   const auto [succeeded, output] =
-      backends::run_process({GEMCUT_TEST_FOLDER "/gemcut_tests", "Without OpenCL drivers"});
+      backends::run_process({GEMCUT_TEST_FOLDER "/gemcut_tests", "In a process without drivers"});
   CHECK(succeeded);
   CHECK_THAT(output, has("2 assertions in 1 test case"));
 }
