@@ -46,6 +46,7 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   if (batch) loops("batch", impero::batch(take(), *batch, batch_role));
   loops("place_temporaries", impero::place_temporaries(take(), target));
   loops("linearise", impero::linearise(take()));
+  if (options.observer) options.observer("cost", to_string(impero::cost_of(kernel)));
   return kernel;
 }
 

@@ -1,0 +1,31 @@
+gemcut_library(forms
+  algebra.cpp
+  basix_element.cpp
+  calculus.cpp
+  cell.cpp
+  cell_map.cpp
+  chain_rule.cpp
+  choose_rule.cpp
+  degree.cpp
+  element.cpp
+  element_program.cpp
+  expr.cpp
+  factorise.cpp
+  form.cpp
+  form_operators.cpp
+  functions.cpp
+  geometry.cpp
+  kernel.cpp
+  kronecker.cpp
+  pullback.cpp
+  quadrature.cpp
+  quantities.cpp
+  samples.cpp
+  site.cpp
+  space.cpp
+  tabulation.cpp
+  terminal.cpp
+  ufcx.cpp
+  ufcx_kernel.cpp
+)
+target_link_libraries(gemcut_forms PUBLIC gemcut::backends PRIVATE Basix::basix)

@@ -3,6 +3,7 @@
 
 #include <gemcut/impero/batch.hpp>
 #include <gemcut/impero/collapse.hpp>
+#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/legalise_vectors.hpp>
 #include <gemcut/impero/linearise.hpp>
 #include <gemcut/impero/loop_tree.hpp>

@@ -6,6 +6,7 @@
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/table.hpp>
+#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 #include <gemcut/impero/vectorise.hpp>
@@ -19,19 +20,6 @@ struct Plan {
   double cost = 0;
   std::vector<Loop*> vector_loops;
 };
-
-/// Sums `cost(store)` over every run of every store in `block`.
-template <class Cost>
-double total(const Block& block, const Cost& cost) {
-  double sum = 0;
-  for (const Statement& statement : block) {
-    if (const auto* store = std::get_if<Store>(&statement)) sum += cost(*store);
-    if (const auto* loop = std::get_if<Loop>(&statement)) {
-      sum += gem::expected_extent(loop->index) * total(loop->body, cost);
-    }
-  }
-  return sum;
-}
 
 double scalar_cost(const Store& store) {
   const auto in_memory = [](const Expr& access) { return access.op() == gem::Op::indexed; };
@@ -94,7 +82,7 @@ class Vectoriser {
     const double active = extent / vectors;
     const gem::ExprSet privates = allocated_in(loop.body);
     const Exprs sums = running_sums(loop);
-    const double each = total(loop.body, [&](const Store& store) {
+    const double each = total_over_runs(loop.body, [&](const Store& store) {
       if (!is_real(store.target.dtype())) return active * scalar_cost(store);
       double cost = operations_of(store);
       for (const Expr& access : accesses_of(store)) {
@@ -141,7 +129,8 @@ Kernel vectorise(Kernel kernel, const Target& target) {
   std::vector<std::pair<double, Loop*>> nests;
   for (Statement& statement : kernel.body) {
     if (auto* loop = std::get_if<Loop>(&statement)) {
-      nests.emplace_back(gem::expected_extent(loop->index) * total(loop->body, scalar_cost), loop);
+      nests.emplace_back(
+          gem::expected_extent(loop->index) * total_over_runs(loop->body, scalar_cost), loop);
     }
   }
   std::ranges::stable_sort(nests, std::greater{}, &std::pair<double, Loop*>::first);

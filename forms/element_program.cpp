@@ -1,0 +1,318 @@
+// Turns integrals, or an expression at points, into a gem program for one cell or entity.
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include <gemcut/forms/choose_rule.hpp>
+#include <gemcut/forms/element_program.hpp>
+#include <gemcut/forms/factorise.hpp>
+#include <gemcut/gem.hpp>
+#include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/retype.hpp>
+
+namespace gemcut::forms {
+namespace {
+
+using gem::Indices;
+
+/// Where a kernel runs.
+struct Place {
+  Mesh mesh;
+  Cell entity_cell;
+  int sides = 1;
+  bool permuted = false;
+};
+
+class ProgramBuilder {
+ public:
+  ProgramBuilder(Place place, const gem::Exprs& roots, std::vector<Argument> arguments,
+                 const gem::Shape& tensor_shape, const Options& options,
+                 const Convention& convention)
+      : place_(std::move(place)),
+        arguments_(std::move(arguments)),
+        scalar_type_(options.scalar_type),
+        output_(parameter("A", tensor_shape, working_type()), convention.mode),
+        pullback_(samples_, declare_inputs(roots, convention)) {}
+
+  Pullback& pullback() { return pullback_; }
+  const Site& site(int number) const { return samples_.site(number); }
+
+  int add_site(Rule rule, bool by_axis) {
+    return samples_.add(
+        Site{place_.mesh.cell(), place_.entity_cell, std::move(rule), selectors_, by_axis});
+  }
+
+  /// Adds `weight * scale * scalar`, summed over `summed`, to the tensor at `leading` and the DoFs.
+  void add(const gem::Expr& scalar, const gem::Expr& scale, const gem::Expr& weight,
+           const Indices& summed, const gem::Exprs& leading, bool diagonal) {
+    std::vector<Term> terms = factorise(scalar, scale, arguments_, pullback_, samples_);
+    gem::Exprs coefficients;
+    for (const Term& term : terms) coefficients.push_back(term.coefficient);
+    coefficients = samples_.evaluate(coefficients);
+    std::vector<std::pair<std::pair<gem::Expr, Indices>, gem::Expr>>
+        sums;  // By target and indices.
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      std::vector<Sample>& factors = terms[k].factors;
+      if (diagonal && !move_to_diagonal(factors)) continue;
+      gem::Exprs subscripts = leading;
+      gem::Expr product = weight;
+      Indices indices = summed;
+      for (const Sample& factor : factors) {
+        const auto& [dof, table] = basis_function(factor);
+        if (!diagonal || subscripts.empty()) subscripts.push_back(dof);
+        product = product * table;
+        indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      }
+      gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), indices});
+      sum = sum + product * coefficients[k];
+    }
+    for (const auto& [key, sum] : sums) {
+      gem::Expr& value = gem::entry(values_, key.first);
+      value = value + gem::index_sum(key.second, sum);
+    }
+  }
+
+  ElementProgram finish(std::string name) {
+    for (const auto& [target, value] : values_) output_.contribute(target, value);
+    gem::Program program{{output_}, std::move(name), parameters_};
+    if (part_type(scalar_type_) == DType::float32) program = in_single_precision(program);
+    const bool needs_permutations =
+        place_.permuted && (place_.sides == 1 || pullback_.uses_minus_side() || has_entity_mesh_);
+    return {std::move(program), functions_,   place_.mesh,
+            place_.entity_cell, place_.sides, needs_permutations};
+  }
+
+ private:
+  DType working_type() const {
+    if (!is_floating(scalar_type_))
+      throw InputError(fmt::format("{} is no scalar type for a form", name_of(scalar_type_)));
+    return is_complex(scalar_type_) ? DType::complex128 : DType::float64;
+  }
+
+  static gem::Program in_single_precision(gem::Program program) {
+    const auto narrow = [](DType dtype) {
+      return dtype == DType::float64      ? DType::float32
+             : dtype == DType::complex128 ? DType::complex64
+                                          : dtype;
+    };
+    program.parameters = gem::retype(program.parameters, narrow);
+    program.outputs.front().variable = program.parameters.front();
+    return with_roots(program, gem::retype(roots_of(program), narrow));
+  }
+
+  std::string unique(std::string name) {
+    while (!names_.insert(name).second) name += '_';
+    return name;
+  }
+
+  gem::Expr parameter(const std::string& name, gem::Shape shape, DType dtype) {
+    return parameters_.emplace_back(gem::variable(unique(name), std::move(shape), dtype));
+  }
+
+  gem::Expr selector(const std::string& name, std::size_t bound) {
+    return parameters_.emplace_back(gem::index_array(unique(name), {place_.sides}, bound));
+  }
+
+  int add_coefficient(const Terminal& terminal) {
+    const Space space = *terminal.space;
+    const gem::Expr dofs = parameter(terminal.name.empty() ? "w" : terminal.name,
+                                     {place_.sides * space.dof_count()}, working_type());
+    return samples_.add(Field{space, [=](Side side, int block, const gem::Expr& k) {
+                                const Layout::Block& own = space.layout().blocks[block];
+                                return dofs(
+                                    k * own.stride +
+                                    (own.offset + (side == Side::minus ? space.dof_count() : 0)));
+                              }});
+  }
+
+  Pullback::Inputs declare_inputs(const gem::Exprs& roots, const Convention& convention) {
+    const Mesh& mesh = place_.mesh;
+    const int nodes = mesh.node_count();
+    const gem::Expr x = parameter(
+        "coordinates",
+        {place_.sides * nodes, convention.three_coordinates ? 3 : mesh.geometric_dimension()},
+        DType::float64);
+    const Space coordinates{mesh, Element{[&](Cell, int) { return mesh.coordinates(); }}};
+    Pullback::Inputs inputs{samples_.add(Field{coordinates,
+                                               [=](Side side, int axis, const gem::Expr& node) {
+                                                 return x(node + (side == Side::minus ? nodes : 0),
+                                                          axis);
+                                               }}),
+                            {},
+                            {},
+                            place_.sides == 2,
+                            is_complex(scalar_type_)};
+    for (int a = 0; a < std::ssize(arguments_); ++a) {
+      inputs.fields.emplace(arguments_[a].value(),
+                            samples_.add(Field{arguments_[a].space(), {}, a}));
+    }
+    functions_ = coefficients_in(roots);
+    for (const Expr& coefficient : functions_) {
+      inputs.fields.emplace(coefficient.value(),
+                            add_coefficient(*terminal_of(coefficient.value())));
+    }
+    for (const Expr& constant : constants_in(roots)) {
+      const std::string& name = terminal_of(constant.value())->name;
+      inputs.constants.emplace(
+          constant.value(),
+          parameter(name.empty() ? "c" : name, constant.value().shape(), working_type()));
+      functions_.push_back(constant);
+    }
+    if (place_.entity_cell == mesh.cell()) return inputs;
+    for (const Terminal& t : terminals_in(roots))
+      has_entity_mesh_ = has_entity_mesh_ || (t.mesh && t.mesh->dimension() < mesh.dimension());
+    const bool is_facet = dimension_of(place_.entity_cell) == mesh.dimension() - 1;
+    place_.permuted =
+        is_facet && place_.entity_cell != Cell::point && (place_.permuted || has_entity_mesh_);
+    selectors_ = Selectors{
+        selector("entity", entities_of(mesh.cell(), dimension_of(place_.entity_cell)).size())};
+    if (place_.permuted)
+      selectors_->permutation = selector("permutation", permutation_count(place_.entity_cell));
+    return inputs;
+  }
+
+  /// Turns a sample of the trial function into the test function's, if the term is on the diagonal.
+  static bool move_to_diagonal(std::vector<Sample>& factors) {
+    factors[1].field = factors[0].field;
+    return factors[0].block == factors[1].block && factors[0].side == factors[1].side;
+  }
+
+  const std::pair<gem::Expr, gem::Expr>& basis_function(const Sample& sample) {
+    if (!basis_functions_.contains(sample))
+      basis_functions_.emplace(sample, samples_.basis_function(sample));
+    return basis_functions_.at(sample);
+  }
+
+  Place place_;
+  std::vector<Argument> arguments_;
+  DType scalar_type_;
+  std::set<std::string> names_;
+  gem::Exprs parameters_;
+  Exprs functions_;
+  std::optional<Selectors> selectors_;
+  bool has_entity_mesh_ = false;
+  gem::Output output_;
+  Samples samples_;
+  Pullback pullback_;
+  std::map<Sample, std::pair<gem::Expr, gem::Expr>> basis_functions_;
+  std::vector<std::pair<gem::Expr, gem::Expr>> values_;  // By target.
+};
+
+Cell entity_cell_for(const Mesh& mesh, int dimension, const Options& options) {
+  const std::vector<Cell> cells = entity_cells(mesh.cell(), dimension);
+  const Cell cell = options.entity_cell.value_or(cells.front());
+  const auto count = std::ranges::count(cells, cell);
+  if (count == 0 || (!options.entity_cell && count < std::ssize(cells))) {
+    throw InputError(fmt::format(
+        "set the option entity_cell to a shape that the entities of dimension {} of a {} have",
+        dimension, name_of(mesh.cell())));
+  }
+  return cell;
+}
+
+/// The diagonal of a matrix that is assembled must be the assembly of the diagonals.
+void require_a_diagonal(const Form& form, IntegralType type) {
+  const Space& space = form.arguments()[0].space();
+  if (space != form.arguments()[1].space())
+    throw InputError("a diagonal needs test and trial functions in one space");
+  for (const Layout::Block& block : space.layout().blocks) {
+    if (block.basis->traits().transforms_dofs) {
+      throw UnsupportedError(
+          "the diagonal alone is not known for an element whose DoFs are transformed with the "
+          "cell's orientation");
+    }
+    if (type == IntegralType::interior_facet && block.basis->traits().shares_dofs) {
+      throw UnsupportedError(
+          "the diagonal alone is not known for an interior facet integral whose two cells share "
+          "DoFs");
+    }
+  }
+}
+
+}  // namespace
+
+int entity_dimension(IntegralType type, const Mesh& mesh) {
+  if (type == IntegralType::vertex) return 0;
+  if (type == IntegralType::ridge && mesh.dimension() < 2)
+    throw InputError("an interval has no ridges");
+  return mesh.dimension() - (type == IntegralType::cell ? 0 : type == IntegralType::ridge ? 2 : 1);
+}
+
+Mesh mesh_of(const Form& form) {
+  const Mesh& mesh = *form.integrals().at(0).measure.mesh;
+  for (const Integral& integral : form.integrals()) {
+    if (integral.measure.mesh != mesh)
+      throw UnsupportedError("the form's integrals are over different meshes");
+  }
+  return mesh;
+}
+
+ElementProgram integral_program(const Form& form, const Options& options,
+                                const Convention& convention) {
+  const Mesh mesh = mesh_of(form);
+  const IntegralType type = form.integrals().front().measure.type;
+  const bool interior = type == IntegralType::interior_facet;
+  const Place place{mesh, entity_cell_for(mesh, entity_dimension(type, mesh), options),
+                    interior ? 2 : 1, interior};
+  const bool diagonal = options.diagonal && form.rank() == 2;
+  if (diagonal) require_a_diagonal(form, type);
+  gem::Shape shape;
+  for (const Argument& argument : form.arguments())
+    shape.emplace_back(place.sides * argument.space().dof_count());
+  if (diagonal) shape.pop_back();
+
+  ProgramBuilder builder{place, form.roots(), form.arguments(), shape, options, convention};
+  Pullback& pullback = builder.pullback();
+  for (const Integral& integral : group_by_quadrature(form)) {
+    const gem::Expr& integrand = integral.integrand.value();
+    if (is_complex(options.scalar_type)) require_sesquilinear(integrand);
+    Rule rule = choose_rule(integral, pullback.specialised(integrand), form.arguments(),
+                            place.entity_cell, options);
+    const bool by_axis = is_worth_factorising(rule, place.entity_cell, integral);
+    const int site = builder.add_site(std::move(rule), by_axis);
+    gem::Expr scalar = pullback.at_site(integrand, site).front();
+    gem::Expr scale = pullback.entity_map(site).scale();
+    for (const Expr& direction : integral.shape_directions) {
+      scalar = pullback.shape_derivative(std::exchange(scale, 1.0) * scalar, direction);
+    }
+    builder.add(scalar, scale, builder.site(site).weights(), builder.site(site).indices, {},
+                diagonal);
+  }
+  return builder.finish(fmt::format("{}_integral", name_of(type)));
+}
+
+ElementProgram expression_program(const Expr& expr, const Points& points, std::optional<Mesh> mesh,
+                                  const Options& options, const Convention& convention) {
+  const gem::Expr& value = expr.value();
+  for (const Terminal& t : terminals_in({value})) {
+    if (t.mesh && (!mesh || t.mesh->dimension() > mesh->dimension())) mesh = t.mesh;
+  }
+  const std::vector<Argument> arguments = arguments_in({value});
+  if (arguments.size() > 1)
+    throw UnsupportedError("an expression at points can have one argument at most");
+  if (!value.free_indices().empty())
+    throw InputError("an expression at points cannot have free indices");
+  // Any mesh serves an expression that is on none, since its coordinates are never read.
+  const Mesh domain = mesh ? *mesh : Mesh{static_cast<Cell>(std::clamp(points.dimension, 1, 3))};
+  if (points.dimension != domain.dimension() && points.dimension != domain.dimension() - 1) {
+    throw InputError(fmt::format("points of dimension {} are neither in a {} nor on its facets",
+                                 points.dimension, name_of(domain.cell())));
+  }
+  const Place place{domain, entity_cell_for(domain, points.dimension, options), 1, true};
+  gem::Shape shape{points.count, *gem::constant_size(value.shape())};
+  for (const Argument& argument : arguments) shape.emplace_back(argument.space().dof_count());
+
+  ProgramBuilder builder{place, {value}, arguments, shape, options, convention};
+  const int site = builder.add_site({points, std::vector<double>(points.count, 1.0)}, false);
+  int entry = 0;
+  for (const gem::Expr& scalar : builder.pullback().at_site(value, site)) {
+    builder.add(scalar, 1.0, 1.0, {}, {builder.site(site).indices.front(), entry++}, false);
+  }
+  ElementProgram result = builder.finish("point_values");
+  result.mesh = mesh;
+  return result;
+}
+
+}  // namespace gemcut::forms

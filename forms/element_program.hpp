@@ -1,0 +1,46 @@
+// Turns integrals, or an expression at points, into a gem program for one cell or entity.
+//
+// Every one has three stages: evaluate the fields at the points, apply a pointwise function, and
+// contract with the arguments' tables.
+#pragma once
+
+#include <gemcut/forms/form.hpp>
+#include <gemcut/forms/options.hpp>
+#include <gemcut/gem/program.hpp>
+
+namespace gemcut::forms {
+
+/// What differs between UFCx and a kernel that is called from C++.
+struct Convention {
+  gem::Output::Mode mode;
+  bool three_coordinates;  ///< For each node, whatever the geometric dimension.
+};
+
+/// Its parameters are, in order: the tensor; the coordinates; each of
+/// `functions`; and on an entity of the cell, the entity's number and, if it has one, its
+/// permutation. On an interior facet all but the constants hold the plus side and then the minus.
+struct ElementProgram {
+  gem::Program program;
+  Exprs functions;  ///< The coefficients and then the constants that occur.
+  std::optional<Mesh> mesh;
+  Cell entity_cell;
+  int sides;
+  /// Whether the result is wrong unless the permutations are the real ones.
+  bool needs_permutations;
+};
+
+int entity_dimension(IntegralType type, const Mesh& mesh);
+
+/// The mesh that a form's integrals are over. Throws if they are over several.
+Mesh mesh_of(const Form& form);
+
+/// `form` must have integrals, all of one type and subdomain.
+ElementProgram integral_program(const Form& form, const Options& options,
+                                const Convention& convention);
+
+/// The tensor has shape (points, entries of the value, DoFs of the argument if there is one). The
+/// points are in the reference cell, or in the reference facet.
+ElementProgram expression_program(const Expr& expr, const Points& points, std::optional<Mesh> mesh,
+                                  const Options& options, const Convention& convention);
+
+}  // namespace gemcut::forms

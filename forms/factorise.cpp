@@ -1,0 +1,140 @@
+// Argument factorisation: first in the arguments' physical values, and then, one argument at a
+// time, in their samples.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include <gemcut/forms/factorise.hpp>
+#include <gemcut/gem.hpp>
+#include <gemcut/gem/fingerprint.hpp>
+#include <gemcut/gem/linear.hpp>
+
+namespace gemcut::forms {
+namespace {
+
+/// Coefficients, by the number of a leaf of each argument.
+using Tangent = std::map<std::vector<std::size_t>, gem::Expr>;
+
+gem::Exprs coefficients_of(const Tangent& tangent) {
+  gem::Exprs coefficients;
+  for (const auto& entry : tangent) coefficients.push_back(entry.second);
+  return coefficients;
+}
+
+void share_equal_coefficients(Tangent& tangent) {
+  const gem::Exprs shared = gem::share_equal(coefficients_of(tangent));
+  auto next = shared.begin();
+  for (auto& entry : tangent) entry.second = *next++;
+  std::erase_if(tangent, [](const auto& entry) { return entry.second.is_zero(); });
+}
+
+/// Takes one more argument out of each coefficient.
+Tangent split(const Tangent& tangent, const gem::Exprs& leaves, const Argument& argument) {
+  const char* name = argument.number() == 0 ? "test" : "trial";
+  std::vector<gem::Linear> linears;
+  try {
+    linears = gem::collect_linear(coefficients_of(tangent), leaves);
+  } catch (const gem::NotLinear& fault) {
+    throw InputError(
+        fmt::format("the form is not linear in the {} function, which {}", name, fault.what()));
+  }
+  Tangent result;
+  auto linear = linears.begin();
+  for (const auto& entry : tangent) {
+    if (!linear->rest.is_zero()) {
+      throw InputError(fmt::format("the form is not linear in the {} function: a term lacks it{}",
+                                   name, argument.number() == 1 ? "; see lhs() and rhs()" : ""));
+    }
+    for (const auto& [leaf, coefficient] : linear++->coefficients) {
+      std::vector<std::size_t> key = entry.first;
+      key.push_back(leaf);
+      result.emplace(std::move(key), coefficient);
+    }
+  }
+  return result;
+}
+
+/// Rewrites one argument's leaves as the combinations of samples that they are.
+Tangent transform(const Tangent& tangent, std::size_t argument,
+                  const std::vector<gem::Linear>& definitions) {
+  Tangent result;
+  for (const auto& [old_key, coefficient] : tangent) {
+    std::vector<std::size_t> key = old_key;
+    for (const auto& [sample, weight] : definitions[old_key[argument]].coefficients) {
+      key[argument] = sample;
+      result[key] = result[key] + weight * coefficient;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
+                            const std::vector<Argument>& arguments, Pullback& pullback,
+                            const Samples& samples) {
+  Tangent tangent{{{}, scalar}};
+  std::vector<gem::Exprs> placeholders(arguments.size());
+  std::vector<std::vector<gem::Linear>> definitions;
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    gem::Exprs leaves;
+    gem::Exprs meanings{scalar};
+    for (const auto& [atom, definition] : pullback.atoms(static_cast<int>(a))) {
+      leaves.push_back(atom);
+      meanings.push_back(definition);
+    }
+    for (const gem::Expr& node : gem::post_order(meanings)) {
+      const Sample* sample = samples.find(node);
+      if (sample != nullptr && samples.field(sample->field).argument == static_cast<int>(a))
+        placeholders[a].push_back(node);
+    }
+    std::ranges::sort(placeholders[a], {}, [&](const gem::Expr& e) { return *samples.find(e); });
+    // A sample that occurs by itself is a leaf too, and is its own definition.
+    meanings.erase(meanings.begin());
+    leaves.insert(leaves.end(), placeholders[a].begin(), placeholders[a].end());
+    meanings.insert(meanings.end(), placeholders[a].begin(), placeholders[a].end());
+    definitions.push_back(gem::collect_linear(meanings, placeholders[a]));
+    tangent = split(tangent, leaves, arguments[a]);
+  }
+  share_equal_coefficients(tangent);
+  for (auto& entry : tangent) entry.second = scale * entry.second;
+  for (std::size_t a = 0; a < arguments.size(); ++a)
+    tangent = transform(tangent, a, definitions[a]);
+  share_equal_coefficients(tangent);
+
+  std::vector<Term> terms;
+  for (const auto& [key, coefficient] : tangent) {
+    Term& term = terms.emplace_back(Term{{}, coefficient});
+    for (std::size_t a = 0; a < key.size(); ++a)
+      term.factors.push_back(*samples.find(placeholders[a][key[a]]));
+  }
+  return terms;
+}
+
+void require_sesquilinear(const gem::Expr& integrand) {
+  // Bits 0 and 1 say that the test function occurs plain and conjugated; bits 2 and 3, the trial.
+  constexpr unsigned plain = 0b0101;
+  gem::ExprMap<unsigned> uses;
+  const auto inputs = [](const gem::Expr& node) {
+    return terminal_of(node) != nullptr ? gem::Exprs{terminal_of(node)->operand} : node.operands();
+  };
+  gem::walk<gem::ExprHash>(gem::Exprs{integrand}, inputs, [&](const gem::Expr& node) {
+    const Terminal* terminal = terminal_of(node);
+    unsigned bits = terminal != nullptr && terminal->kind == Terminal::Kind::argument
+                        ? 1U << (2 * terminal->number)
+                        : 0;
+    for (const gem::Expr& input : inputs(node)) bits |= uses.at(input);
+    const unsigned swapped = (bits & plain) << 1 | (bits >> 1 & plain);
+    if (node.op() == gem::Op::conjugate) bits = swapped;
+    if (node.op() == gem::Op::real_part || node.op() == gem::Op::imag_part) bits |= swapped;
+    uses.emplace(node, bits);
+  });
+  if ((uses.at(integrand) & 0b0001) != 0) {
+    throw InputError(
+        "a complex form must conjugate its test function, as inner(f, v) and conj(v) do");
+  }
+  if ((uses.at(integrand) & 0b1000) != 0)
+    throw InputError("a complex form must not conjugate its trial function");
+}
+
+}  // namespace gemcut::forms

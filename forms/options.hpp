@@ -1,0 +1,35 @@
+// How a form is compiled.
+#pragma once
+
+#include <optional>
+
+#include <gemcut/backends/options.hpp>
+#include <gemcut/forms/cell.hpp>
+#include <gemcut/gem/number.hpp>
+
+namespace gemcut::forms {
+
+using backends::Arch;
+using backends::Device;
+using gem::DType;
+
+struct Options {
+  /// Of the tensor, the coefficients and the constants. Coordinates are reals of its precision.
+  DType scalar_type = DType::float64;
+  /// For a bilinear form, computes only the diagonal of its matrix.
+  bool diagonal = false;
+  /// Which facets a kernel is for, on a cell whose facets differ.
+  std::optional<Cell> entity_cell{};
+  Device device = Device::host;
+  Arch arch = Arch::native;
+  /// If set, it is given the name of each pass and the text of its result.
+  std::function<void(std::string_view stage, const std::string& text)> observer{};
+  /// If set, it is told of what is allowed but likely unwanted.
+  std::function<void(const std::string& warning)> warn{};
+
+  backends::Options for_backend() const {
+    return {.device = device, .arch = arch, .observer = observer};
+  }
+};
+
+}  // namespace gemcut::forms

@@ -1,0 +1,114 @@
+// Samples: placeholders for the values of fields, and of their reference derivatives, at a site.
+#include <algorithm>
+
+#include <gemcut/forms/samples.hpp>
+#include <gemcut/gem.hpp>
+
+namespace gemcut::forms {
+
+int Samples::add(Field field) {
+  fields_.push_back(std::move(field));
+  return static_cast<int>(fields_.size()) - 1;
+}
+
+int Samples::add(Site site) {
+  sites_.push_back(std::move(site));
+  return static_cast<int>(sites_.size()) - 1;
+}
+
+const Layout::Block& Samples::block_of(const Sample& sample) const {
+  return fields_[sample.field].space.layout().blocks[sample.block];
+}
+
+gem::Expr Samples::new_placeholder(gem::DType dtype) {
+  const auto serial = static_cast<std::int64_t>(samples_.size() + opaque_.size());
+  return gem::variable({.name = "sample", .kind = gem::Symbol::Kind::temporary, .serial = serial},
+                       {}, dtype);
+}
+
+gem::Expr Samples::placeholder(const Sample& sample) {
+  if (const auto known = placeholders_.find(sample); known != placeholders_.end())
+    return known->second;
+  const BasisTraits& traits = block_of(sample).basis->traits();
+  const int order = sample.derivative[0] + sample.derivative[1] + sample.derivative[2];
+  if (is_simplex(traits.cell) && !traits.rule && order > traits.degree) return 0.0;
+  int& highest = orders_[{sample.site, traits.signature}];
+  highest = std::max(highest, order);
+  const Field& field = fields_[sample.field];
+  gem::Expr variable = new_placeholder(field.dof ? field.dof(sample.side, sample.block, 0).dtype()
+                                                 : gem::DType::float64);
+  samples_.emplace(variable, sample);
+  placeholders_.emplace(sample, variable);
+  return variable;
+}
+
+gem::Expr Samples::opaque(const gem::Expr& value) {
+  if (value.number()) return value;
+  if (const auto known = opaque_.find(value); known != opaque_.end()) return known->second;
+  gem::Expr variable = new_placeholder(value.dtype());
+  opaque_.emplace(value, variable);
+  values_.emplace(variable, value);
+  return variable;
+}
+
+const Sample* Samples::find(const gem::Expr& placeholder) const {
+  const auto found = samples_.find(placeholder);
+  return found == samples_.end() ? nullptr : &found->second;
+}
+
+bool Samples::is_an_integral(const gem::Expr& placeholder) const {
+  const auto found = values_.find(placeholder);
+  return found != values_.end() && std::ranges::count(gem::post_order({found->second}),
+                                                      gem::Op::index_sum, &gem::Expr::op) > 0;
+}
+
+Tabulation& Samples::tabulation_for(const Sample& sample) {
+  const auto& basis = block_of(sample).basis;
+  const std::string& signature = basis->traits().signature;
+  const int order = orders_.at({sample.site, signature});
+  return tabulations_
+      .try_emplace({sample.site, signature, order}, basis, sites_[sample.site], order)
+      .first->second;
+}
+
+const DofIndices& Samples::indices_for(const Sample& sample) {
+  const Tabulation& tabulation = tabulation_for(sample);
+  const int role = fields_[sample.field].argument;
+  const std::tuple key{role, block_of(sample).basis->traits().signature,
+                       tabulation.is_factorised()};
+  if (!indices_.contains(key))
+    indices_.emplace(key, tabulation.new_indices(role < 0 ? "k" : role == 0 ? "i" : "j"));
+  return indices_.at(key);
+}
+
+gem::Expr Samples::contract(const Sample& sample) {
+  const Field& field = fields_[sample.field];
+  const DofIndices& dofs = indices_for(sample);
+  const gem::Expr table =
+      tabulation_for(sample).table(dofs, sample.side, sample.component, sample.derivative);
+  const Site& site = sites_[sample.site];
+  if (block_of(sample).basis->traits().rule) {  // The table is the identity.
+    gem::Expr point = 0;
+    for (const Index& index : site.indices) point = point * index.extent() + index;
+    return field.dof(sample.side, sample.block, point);
+  }
+  return gem::index_sum(dofs.indices, table * field.dof(sample.side, sample.block, dofs.dof));
+}
+
+gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
+  for (const gem::Expr& node : gem::post_order(expressions)) {
+    const Sample* sample = find(node);
+    if (sample != nullptr && !values_.contains(node)) values_.emplace(node, contract(*sample));
+  }
+  return gem::replace(expressions, values_);
+}
+
+std::pair<gem::Expr, gem::Expr> Samples::basis_function(const Sample& sample) {
+  const Layout::Block& block = block_of(sample);
+  const DofIndices& dofs = indices_for(sample);
+  const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
+  return {dofs.dof * block.stride + (start + block.offset),
+          tabulation_for(sample).table(dofs, sample.side, sample.component, sample.derivative)};
+}
+
+}  // namespace gemcut::forms

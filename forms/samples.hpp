@@ -1,0 +1,75 @@
+// Samples: placeholders for the values of fields, and of their reference derivatives, at a site.
+//
+// An integrand is pulled back to a scalar function of samples, and is differentiated and factorised
+// as that. Only then are the samples turned into contractions of DoFs with tables.
+#pragma once
+
+#include <deque>
+
+#include <gemcut/forms/space.hpp>
+#include <gemcut/forms/tabulation.hpp>
+
+namespace gemcut::forms {
+
+/// Something with DoFs: an argument, a coefficient, or the coordinates.
+struct Field {
+  Space space;
+  /// The entry of a kernel's parameter that holds DoF `k` of a block. Empty for an argument.
+  std::function<gem::Expr(Side side, int block, const gem::Expr& k)> dof{};
+  int argument = -1;  ///< Its position among the arguments, if it is one.
+};
+
+struct Sample {
+  auto operator<=>(const Sample&) const = default;
+
+  int field;
+  int site;
+  Side side;
+  int block;
+  int component = 0;  ///< Of the block's reference value.
+  Derivative derivative{};
+};
+
+class Samples {
+ public:
+  int add(Field field);
+  int add(Site site);
+  const Field& field(int number) const { return fields_[number]; }
+  const Site& site(int number) const { return sites_[number]; }
+
+  /// The placeholder, or zero if the basis is a polynomial of too low a degree.
+  gem::Expr placeholder(const Sample& sample);
+  /// A placeholder for a value that is already evaluated, and so has no derivative.
+  gem::Expr opaque(const gem::Expr& value);
+  /// What a placeholder samples, if it does.
+  const Sample* find(const gem::Expr& placeholder) const;
+
+  /// Whether an opaque placeholder stands for a sum over the points of a site.
+  bool is_an_integral(const gem::Expr& placeholder) const;
+
+  /// The expressions with every placeholder evaluated. They may have no argument's.
+  gem::Exprs evaluate(const gem::Exprs& expressions);
+
+  /// For a sample of an argument: the DoF of the whole element, and the basis function's value.
+  std::pair<gem::Expr, gem::Expr> basis_function(const Sample& sample);
+
+ private:
+  const Layout::Block& block_of(const Sample& sample) const;
+  Tabulation& tabulation_for(const Sample& sample);
+  /// The DoF indices, which fields of one role and one basis share so that their loops can fuse.
+  const DofIndices& indices_for(const Sample& sample);
+  gem::Expr contract(const Sample& sample);
+  gem::Expr new_placeholder(gem::DType dtype);
+
+  std::deque<Field> fields_;
+  std::deque<Site> sites_;
+  std::map<Sample, gem::Expr> placeholders_;
+  gem::ExprMap<Sample> samples_;
+  gem::ExprMap<gem::Expr> opaque_;                     // By value.
+  gem::ExprMap<gem::Expr> values_;                     // By placeholder.
+  std::map<std::pair<int, std::string>, int> orders_;  // The highest, by site and basis.
+  std::map<std::tuple<int, std::string, int>, Tabulation> tabulations_;
+  std::map<std::tuple<int, std::string, bool>, DofIndices> indices_;
+};
+
+}  // namespace gemcut::forms

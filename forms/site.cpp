@@ -1,0 +1,128 @@
+// A site: a set of points on the cell, or on an entity of it that is named at run time.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include <gemcut/forms/site.hpp>
+#include <gemcut/gem.hpp>
+#include <gemcut/gem/grid.hpp>
+#include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/table.hpp>
+
+namespace gemcut::forms {
+namespace {
+
+double round_off_in(const std::vector<double>& values) {
+  constexpr double units_in_the_last_place = 16;
+  double largest = 1;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return units_in_the_last_place * std::numeric_limits<double>::epsilon() * largest;
+}
+
+/// Keeps only the first slice along an axis, if the others repeat it. `inner` is that axis's
+/// stride.
+bool drop_if_constant(std::vector<double>& values, std::size_t extent, std::size_t inner,
+                      double tolerance) {
+  std::vector<double> first;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const std::size_t position = k / inner % extent;
+    if (std::abs(values[k] - values[k - position * inner]) > tolerance) return false;
+    if (position == 0) first.push_back(values[k]);
+  }
+  values = std::move(first);
+  return true;
+}
+
+}  // namespace
+
+void snap(std::vector<double>& values) {
+  const double tolerance = round_off_in(values);
+  for (double& value : values) {
+    if (std::abs(value - std::round(value)) <= tolerance) value = std::round(value) + 0.0;
+  }
+}
+
+std::optional<std::vector<std::vector<double>>> grid_of(const Points& points) {
+  const auto side =
+      static_cast<int>(std::lround(std::pow(points.count, 1.0 / std::max(points.dimension, 1))));
+  if (points.dimension < 2 || std::pow(side, points.dimension) != points.count) return std::nullopt;
+  std::vector<std::vector<double>> axes(points.dimension, std::vector<double>(side));
+  int p = 0;
+  for (gem::Grid grid{gem::Point(points.dimension, side)}; !grid.done(); grid.advance(), ++p) {
+    for (int axis = 0; axis < points.dimension; ++axis) {
+      double& coordinate = axes[axis][grid.point()[axis]];
+      if (std::ranges::count(grid.point(), 0) >= points.dimension - int{grid.point()[axis] != 0})
+        coordinate = points.at(p, axis);
+      if (coordinate != points.at(p, axis)) return std::nullopt;
+    }
+  }
+  return axes;
+}
+
+Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors, bool by_axis)
+    : cell(cell), entity_cell(entity_cell), rule(std::move(rule)), selectors(std::move(selectors)) {
+  const auto& [points, weights] = this->rule;
+  if (points.dimension != dimension_of(entity_cell) || points.count < 1 ||
+      std::ssize(weights) != points.count ||
+      points.coordinates.size() != weights.size() * points.dimension) {
+    throw InputError(
+        fmt::format("a rule on a {} needs points of dimension {}, and a weight for each; it has {} "
+                    "of dimension {}, and {} weights",
+                    name_of(entity_cell), dimension_of(entity_cell), points.count, points.dimension,
+                    weights.size()));
+  }
+  if (!by_axis) {
+    indices.emplace_back(points.count, "q");
+    return;
+  }
+  const auto axes = grid_of(points).value();
+  for (const std::vector<double>& axis : axes)
+    indices.emplace_back(axis.size(), fmt::format("q{}", indices.size()));
+}
+
+gem::Expr Site::table(Side side, const gem::Indices& axes,
+                      const std::function<std::vector<double>(int, int)>& at) const {
+  const std::vector<Cell> shapes = entity_cells(cell, dimension_of(entity_cell));
+  const int permutations = selectors && selectors->permutation ? permutation_count(entity_cell) : 1;
+  gem::Exprs subscripts;
+  const auto select = [&](const gem::Expr& array) {
+    subscripts.push_back(gem::cast(array(side == Side::minus ? 1 : 0), gem::DType::int64));
+  };
+  if (selectors) select(selectors->entity);
+  if (permutations > 1) select(*selectors->permutation);
+  subscripts.insert(subscripts.end(), axes.begin(), axes.end());
+  const gem::Shape shape = gem::shape_of_axes(subscripts);
+  gem::require_table_size(shape);
+
+  // An entity of another shape is never selected. It repeats one that may be.
+  const auto usable = static_cast<int>(std::ranges::find(shapes, entity_cell) - shapes.begin());
+  std::vector<double> values;
+  for (int entity = 0; entity < std::ssize(shapes); ++entity) {
+    for (int permutation = 0; permutation < permutations; ++permutation) {
+      const std::vector<double> slice =
+          at(shapes[entity] == entity_cell ? entity : usable, permutation);
+      values.insert(values.end(), slice.begin(), slice.end());
+    }
+  }
+  snap(values);
+  const double tolerance = round_off_in(values);
+  std::size_t inner = 1;
+  for (auto axis = std::ssize(subscripts); axis-- > 0;) {
+    const auto extent = static_cast<std::size_t>(*shape[axis].as_integer());
+    const bool may_drop = gem::includes(indices, subscripts[axis].free_indices());
+    if (may_drop && drop_if_constant(values, extent, inner, tolerance)) {
+      subscripts.erase(subscripts.begin() + axis);
+    } else {
+      inner *= extent;
+    }
+  }
+  return gem::make_table(subscripts, values, gem::DType::float64);
+}
+
+gem::Expr Site::weights() const {
+  return gem::make_table({indices.begin(), indices.end()}, rule.weights, gem::DType::float64);
+}
+
+}  // namespace gemcut::forms

@@ -1,0 +1,62 @@
+"""Writes UFL forms and expressions as UFCx."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from gemcut import _core
+from gemcut.elements import doubles
+from gemcut.translate import Translator
+
+
+class Writer:
+    """Collects one header and one source file.
+
+    `options` are FFCx's, with `arch` besides. `names` are the user's, by the `id` of each function.
+    """
+
+    def __init__(
+        self,
+        prefix: str,
+        options: Mapping[str, Any],
+        names: Mapping[int, str] | None = None,
+        observer: Callable[[str, str], None] | None = None,
+    ) -> None:
+        if options.get("language", "C") != "C":
+            raise _core.Error(f"the language {options['language']} is not supported, only C")
+        if (part := options.get("part", "full")) not in ("full", "diagonal"):
+            raise _core.Error(f"unknown part '{part}'; expected full or diagonal")
+        self._names = names or {}
+        self.files = _core.UfcxWriter(
+            prefix,
+            scalar_type=np.dtype(options.get("scalar_type", "float64")).name,
+            diagonal=part == "diagonal",
+            arch=options.get("arch", "native"),
+            warn=lambda text: warnings.warn(text, stacklevel=1),
+            observer=observer,
+        )
+
+    def add_form(self, name: str, form: Any) -> str:
+        """Returns the exported symbol."""
+        translator = Translator(
+            [integral.integrand() for integral in form.integrals()], self._names
+        )
+        return self.files.add_form(
+            name, translator.form(form), translator.coefficients, translator.constants
+        )
+
+    def add_expression(self, name: str, expression: Any, points: Any) -> str:
+        """Returns the exported symbol."""
+        translator = Translator([expression], self._names)
+        domains = sorted(translator.domains, key=lambda d: (-d.topological_dimension, d.ufl_id()))
+        return self.files.add_expression(
+            name,
+            translator.expression(expression),
+            doubles(points),
+            mesh=translator.mesh(domains[0]) if domains else None,
+            argument=next(iter(translator.arguments), None),
+            coefficients=translator.coefficients,
+            constants=translator.constants,
+        )
