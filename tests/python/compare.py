@@ -1,0 +1,117 @@
+"""Holds gemcut's kernels against FFCx's on random cells, or evaluates them on a given one."""
+
+import basix
+import numpy as np
+import ufl
+from cells import cell_of, entity_types, random_place
+from compilers import is_form, with_ffcx, with_gemcut
+from descriptors import INTEGRAL_TYPES, call, pack
+from ufl.algorithms.analysis import extract_arguments, extract_coefficients, extract_constants
+
+CALLS = 6
+compared = []  # The name of each form and expression that has agreed with FFCx.
+
+
+def random_values(functions, sides, scalar_type, amplitude, rng):
+    """The DoFs of each coefficient, and the array of constants."""
+
+    def draw(low, high, size):
+        imaginary = 1j * rng.uniform(-1, 1, size) if "complex" in scalar_type else 0
+        return rng.uniform(low, high, size) + amplitude / 2 * imaginary
+
+    sizes = [sides * f.ufl_element().dim for f in extract_coefficients(functions)]
+    constants = functions.constants() if is_form(functions) else extract_constants(functions)
+    count = sum(int(np.prod(c.ufl_shape)) for c in constants)
+    return [draw(-amplitude, amplitude, size) for size in sizes], draw(1, 2, count)
+
+
+def tensor_size(form, descriptor, sides):
+    arguments = form.arguments()[: descriptor.rank]
+    return int(np.prod([sides * v.ufl_element().dim for v in arguments]))
+
+
+def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
+    """Yields pairs of tensors that should be equal."""
+    keys = [key for key, _ in ours.table()]
+    assert keys == sorted(set(keys), key=lambda key: (INTEGRAL_TYPES.index(key[0]), *key[1:]))
+    assert set(keys) == {key for key, _ in theirs.table()}
+    if form.ufl_domain().topological_dimension > 1 and any("facet" in key[0] for key in keys):
+        assert ours.needs_permutations() == theirs.needs_permutations(), "permutations"
+    for key, integral in ours.table() * CALLS:
+        sides = 2 if key[0] == "interior_facet" else 1
+        nodes, *where = random_place(
+            form.ufl_domain(), key[0], key[2], theirs.needs_permutations(), rng
+        )
+        place = [nodes] if key[0] == "cell" else [nodes, *(array[:sides] for array in where)]
+        w, c = random_values(form, sides, scalar_type, amplitude, rng)
+        size = tensor_size(form, theirs, sides)
+        expected = sum(
+            call(peer, scalar_type, size, pack(theirs, w, peer), c, *place)
+            for other, peer in theirs.table()
+            if other == key
+        )
+        w, start = pack(ours, w, integral), np.abs(expected).max()
+        yield call(integral, scalar_type, size, w, c, *place, start=start), expected
+
+
+def expression_tensors(item, ours, theirs, scalar_type, amplitude, rng):
+    expression, points = item
+    mesh = max(ufl.domain.extract_domains(expression), key=lambda d: d.topological_dimension)
+    kind = "cell" if np.shape(points)[1] == mesh.topological_dimension else "exterior_facet"
+    dofs = [v.ufl_element().dim for v in extract_arguments(expression)]
+    size = int(np.prod([len(points), *expression.ufl_shape, *dofs]))
+    for _ in range(CALLS):
+        nodes, *where = random_place(mesh, kind, entity_types(cell_of(mesh), kind)[1][0], True, rng)
+        place = [nodes] if kind == "cell" else [nodes, *(array[:1] for array in where)]
+        w, c = random_values(expression, 1, scalar_type, amplitude, rng)
+        expected = call(theirs, scalar_type, size, pack(theirs, w), c, *place)
+        start = np.abs(expected).max()
+        yield call(ours, scalar_type, size, pack(ours, w), c, *place, start=start), expected
+
+
+def assert_alike(item, ours, theirs, scalar_type="float64", amplitude=0.4):
+    """Compares two descriptors of one item. Coefficients' DoFs lie within ±`amplitude`."""
+    for field, expected in theirs.description().items():
+        found = ours.description()[field]
+        assert found == expected, f"{field}: found {found}, expected {expected}"
+    tensors = form_tensors if is_form(item) else expression_tensors
+    pairs = list(tensors(item, ours, theirs, scalar_type, amplitude, np.random.default_rng(0)))
+    assert all(np.isfinite(expected).all() for _, expected in pairs), "the reference is not finite"
+    error = np.max([np.abs(found - expected).max() for found, expected in pairs], initial=0)
+    scale = max((np.abs(expected).max() for _, expected in pairs), default=0) or 1
+    tolerance = 1e-10 if np.finfo(scalar_type).bits == 64 else 5e-4
+    assert error <= tolerance * scale, f"relative error {error / scale:.1e}"
+
+
+def assert_like_ffcx(cases, scalar_type="float64", amplitude=0.4, flags="-O1", **options):
+    """`cases` maps names to items. They go into one C file, and all that differ are reported."""
+    items, faults = list(cases.values()), []
+    ours = with_gemcut(items, f"{flags} -march=native", scalar_type=scalar_type, **options)
+    theirs = with_ffcx(items, scalar_type=scalar_type, **options)
+    for name, *case in zip(cases, items, ours, theirs, strict=True):
+        try:
+            assert_alike(*case, scalar_type, amplitude)
+            compared.append(name)
+        except AssertionError as fault:
+            faults.append(f"{name}: {fault}")
+    assert not faults, "\n".join(faults)
+
+
+def evaluate(form, w=(), c=(), nodes=None, entities=(0,), permutations=(0, 0), **options):
+    """Gemcut's tensor, summed over `entities`; for an interior facet, these are its two numbers.
+
+    The cell is the reference cell unless `nodes` are given. `w` has the DoFs of each coefficient.
+    """
+    (descriptor,) = with_gemcut([form], **options)
+    scalar_type, cell = options.get("scalar_type", "float64"), cell_of(form.ufl_domain())
+    nodes = np.array(basix.geometry(cell) if nodes is None else nodes, dtype=float)
+    nodes = np.pad(nodes, [(0, 0), (0, 3 - nodes.shape[1])])
+    total = 0
+    for (kind, _, entity_cell), integral in descriptor.table():
+        sides = 2 if kind == "interior_facet" else 1
+        size = tensor_size(form, descriptor, sides)
+        inputs = size, pack(descriptor, list(map(np.array, w)), integral), c, nodes
+        for where in np.reshape(entities, (-1, sides)):
+            if entity_types(cell, kind)[1][where[0]] == entity_cell:
+                total += call(integral, scalar_type, *inputs, where, permutations[:sides])
+    return total if descriptor.rank else np.sum(total)
