@@ -10,6 +10,7 @@ gemcut_library(backends
   options.cpp
   pipeline.cpp
   process.cpp
+  vector_math.cpp
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
                                       PRIVATE Boost::headers ${CMAKE_DL_LIBS})

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <gemcut/coffee/statement.hpp>
-#include <gemcut/gem/number.hpp>
+#include <gemcut/gem/expr.hpp>
 
 namespace gemcut::backends {
 
@@ -44,6 +44,8 @@ struct Dialect {
   Expr (*lane)(Expr vector, int lane);
   Expr (*select)(VectorType, Expr mask, Expr then, Expr otherwise);
   Expr (*absolute)(VectorType, Expr vector);
+  /// Defines a function of vectors under a name. Null if the scalar function's name serves.
+  coffee::Statement (*define_function)(const std::string& name, gem::Function, VectorType);
   /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
   Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks);
 };

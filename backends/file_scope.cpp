@@ -78,6 +78,14 @@ VectorType FileScope::vector_type(gem::DType dtype, int lanes) {
   return type;
 }
 
+std::string FileScope::vector_function(gem::Function function, VectorType type) {
+  std::string name{name_of(function)};
+  if (dialect_.define_function == nullptr) return name;
+  name = "gemcut_" + name + "_" + type.name();
+  vector_functions_.try_emplace(name, dialect_.define_function(name, function, type));
+  return name;
+}
+
 coffee::Expr FileScope::floor_divide(coffee::Expr a, coffee::Expr b) {
   if (!std::exchange(has_floor_divide_, true)) {
     const coffee::Expr x = coffee::Name{"x"};
@@ -99,9 +107,11 @@ coffee::Expr FileScope::floor_divide(coffee::Expr a, coffee::Expr b) {
 }
 
 coffee::Statements FileScope::definitions() const {
-  return {coffee::Module{dialect_.preamble}, coffee::Line{},
-          coffee::Module{dialect_.define_types(vector_types_)}, coffee::Line{},
-          coffee::Module{definitions_}};
+  coffee::Statements all{coffee::Module{dialect_.preamble}, coffee::Line{},
+                         coffee::Module{dialect_.define_types(vector_types_)}};
+  for (const auto& function : vector_functions_) all.push_back(function.second);
+  all.insert(all.end(), {coffee::Line{}, coffee::Module{definitions_}});
+  return all;
 }
 
 }  // namespace gemcut::backends

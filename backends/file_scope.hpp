@@ -1,6 +1,8 @@
 // What the kernels of one source file share: names, tables, vector types and helper functions.
 #pragma once
 
+#include <map>
+
 #include <gemcut/backends/dialect.hpp>
 #include <gemcut/coffee/names.hpp>
 #include <gemcut/gem/expr.hpp>
@@ -23,6 +25,7 @@ class FileScope {
   // Each of these is defined in the file when it is first asked for.
   coffee::Expr table(const gem::Expr& literal);
   VectorType vector_type(gem::DType dtype, int lanes);
+  std::string vector_function(gem::Function function, VectorType type);
   coffee::Expr floor_divide(coffee::Expr a, coffee::Expr b);
 
   /// All that must precede the kernels.
@@ -34,6 +37,7 @@ class FileScope {
   coffee::Names names_;
   gem::ExprMap<coffee::Expr> tables_;
   std::vector<VectorType> vector_types_;
+  std::map<std::string, coffee::Statement> vector_functions_;
   bool has_floor_divide_ = false;
   coffee::Statements definitions_;
 };

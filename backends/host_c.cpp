@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <gemcut/backends/dialect.hpp>
+#include <gemcut/backends/vector_math.hpp>
 
 namespace gemcut::backends {
 namespace {
@@ -116,6 +117,7 @@ const Dialect& host_c() {
       },
       .select = select,
       .absolute = absolute,
+      .define_function = define_vector_function,
       .shuffle = shuffle,
   };
   return dialect;

@@ -137,6 +137,9 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
   if (varies(expr) && expr.function() == gem::Function::fabs) {
     return dialect.absolute(vector_type(expr), arguments.front());
   }
+  if (varies(expr))
+    return coffee::Call{file_.vector_function(expr.function(), vector_type(expr)),
+                        std::move(arguments)};
   const std::string suffix = expr.dtype() == DType::float32 ? dialect.single_precision_suffix : "";
   return coffee::Call{std::string(name_of(expr.function())) + suffix, std::move(arguments)};
 }

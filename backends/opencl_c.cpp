@@ -50,6 +50,7 @@ const Dialect& opencl_c() {
       .absolute = [](VectorType, Expr vector) -> Expr {
         return Call{"fabs", {std::move(vector)}};
       },
+      .define_function = nullptr,
       .shuffle = nullptr,
   };
   return dialect;

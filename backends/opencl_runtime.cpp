@@ -47,7 +47,6 @@ impero::Target target_for(const cl::Device& device) {
   const int bytes = 4 * static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
   return {.vector_bytes = std::min(bytes, 64),
           .registers = bytes >= 64 ? 32 : 16,
-          .vector_math = true,
           .stack_bytes = 64 << 10};
 }
 

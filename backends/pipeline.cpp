@@ -1,53 +1,131 @@
 // The passes from a program to a loop tree that is ready to be written as C.
+#include <algorithm>
+
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/gem/bessel.hpp>
+#include <gemcut/gem/cancel_deltas.hpp>
+#include <gemcut/gem/low_rank.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/share_transposes.hpp>
 #include <gemcut/gem/simplify.hpp>
 #include <gemcut/gem/split_complex.hpp>
+#include <gemcut/gem/tile_sums.hpp>
 #include <gemcut/impero.hpp>
 
 namespace gemcut::backends {
 
+namespace {
+
+/// The intermediate forms, as each pass leaves them.
+class Stages {
+ public:
+  explicit Stages(bool observed) : observed_(observed) {}
+
+  void record(std::string_view stage, gem::Program result) {
+    program = std::move(result);
+    if (observed_) texts.emplace_back(stage, gem::to_string(program));
+  }
+
+  void record(std::string_view stage, impero::Kernel result) {
+    kernel = std::move(result);
+    if (observed_) texts.emplace_back(stage, impero::to_string(kernel));
+    impero::check_structure(kernel);
+  }
+
+  impero::Kernel take() { return std::move(kernel); }
+
+  gem::Program program;
+  impero::Kernel kernel;
+  std::vector<std::pair<std::string_view, std::string>> texts;
+
+ private:
+  bool observed_;
+};
+
+void simplify(Stages& s, const impero::Target& target) {
+  const gem::CostModel costs{target.vector_bytes, target.level1_bytes, target.level2_bytes};
+  s.record("expand_powers", gem::expand_powers(s.program));
+  s.record("split_complex", gem::split_complex(s.program));
+  s.record("expand_bessel", gem::expand_bessel(s.program));
+  s.record("preevaluate", gem::preevaluate(s.program, costs));
+  s.record("cancel_deltas", gem::cancel_deltas(s.program));
+  s.record("share_transposes", gem::share_transposes(s.program, costs));
+  s.record("compress_low_rank", gem::compress_low_rank(s.program, costs));
+}
+
+void schedule(Stages& s, const impero::Target& target, const Options& options) {
+  s.record("order_contractions", gem::order_contractions(s.program));
+  s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
+  s.record("linearise_constant_shapes", impero::linearise_constant_shapes(s.take()));
+  s.record("collapse_loops", impero::collapse_loops(s.take()));
+  s.record("vectorise", impero::vectorise(s.take(), target));
+  s.record("register_tile", impero::register_tile(s.take(), target));
+  s.record("unroll_and_jam", impero::unroll_and_jam(s.take()));
+}
+
+void finish(Stages& s, const impero::Target& target, const Options& options,
+            const std::optional<impero::Batch>& batch) {
+  using Role = impero::Loop::Role;
+  s.record("legalise_vectors", impero::legalise_vectors(s.take()));
+  s.record("remove_unused", impero::remove_unused(s.take()));
+  if (batch)
+    s.record("batch",
+             impero::batch(s.take(), *batch,
+                           options.device == Device::host ? Role::serial : Role::work_item));
+  s.record("place_temporaries", impero::place_temporaries(s.take(), target));
+  s.record("linearise", impero::linearise(s.take()));
+}
+
+/// At most `wanted`: a divisor of `extent` if there is one near, since a remainder doubles the
+/// code, and otherwise whole vectors.
+std::int64_t tile_size_for(std::int64_t extent, double wanted) {
+  constexpr std::int64_t widest_vector = 16;
+  const auto most = std::max<std::int64_t>(static_cast<std::int64_t>(wanted), 1);
+  for (std::int64_t size = most; 2 * size > most; --size) {
+    if (extent % size == 0) return size;
+  }
+  return most > widest_vector ? most / widest_vector * widest_vector : most;
+}
+
+/// Schedules with ever smaller tiles of the busiest sum, for as long as that shrinks a stack that
+/// is over its budget.
+Stages schedule_within_budget(const Stages& simplified, const impero::Target& target,
+                              const Options& options) {
+  Stages best = simplified;
+  schedule(best, target, options);
+  double bytes = impero::stack_bytes(best.kernel);
+  const auto index =
+      bytes > double(target.stack_bytes) ? gem::busiest_sum(simplified.program) : std::nullopt;
+  const std::int64_t extent = index ? *index->extent().as_integer() : 1;
+  for (std::int64_t size = extent; size > 1 && bytes > double(target.stack_bytes);) {
+    constexpr double margin = 0.75;
+    size = tile_size_for(extent, margin * double(size) * double(target.stack_bytes) / bytes);
+    Stages tiled = simplified;
+    tiled.record("tile_sums", gem::tile_sums(tiled.program, *index, size));
+    schedule(tiled, target, options);
+    if (impero::stack_bytes(tiled.kernel) >= bytes) break;
+    best = std::move(tiled);
+    bytes = impero::stack_bytes(best.kernel);
+  }
+  return best;
+}
+
+}  // namespace
+
 impero::Kernel run_passes(gem::Program program, const impero::Target& target,
                           const Options& options, const std::optional<impero::Batch>& batch) {
-  const auto algebra = [&](std::string_view stage, gem::Program result) {
-    program = std::move(result);
-    if (options.observer) options.observer(stage, gem::to_string(program));
-  };
-  impero::Kernel kernel;
-  const auto loops = [&](std::string_view stage, impero::Kernel result) {
-    kernel = std::move(result);
-    if (options.observer) options.observer(stage, impero::to_string(kernel));
-    impero::check_structure(kernel);
-  };
-  const auto take = [&] { return std::move(kernel); };
-  const gem::CostModel costs{target.vector_bytes, target.level1_bytes, target.level2_bytes};
-  const auto batch_role =
-      options.device == Device::host ? impero::Loop::Role::serial : impero::Loop::Role::work_item;
   program.parameters = gem::parameters_of(program);  // Even those that the passes fold away.
-
-  algebra("input", program);
-  algebra("expand_powers", gem::expand_powers(program));
-  algebra("split_complex", gem::split_complex(program));
-  algebra("expand_bessel", gem::expand_bessel(program));
-  algebra("preevaluate", gem::preevaluate(program, costs));
-  algebra("order_contractions", gem::order_contractions(program));
-  algebra("unroll_short_sums", gem::unroll_short_sums(program));
-  loops("schedule", impero::schedule(program, options.accumulate_into_outputs));
-  loops("linearise_constant_shapes", impero::linearise_constant_shapes(take()));
-  loops("collapse_loops", impero::collapse_loops(take()));
-  loops("vectorise", impero::vectorise(take(), target));
-  loops("register_tile", impero::register_tile(take(), target));
-  loops("unroll_and_jam", impero::unroll_and_jam(take()));
-  loops("legalise_vectors", impero::legalise_vectors(take(), target));
-  loops("remove_unused", impero::remove_unused(take()));
-  if (batch) loops("batch", impero::batch(take(), *batch, batch_role));
-  loops("place_temporaries", impero::place_temporaries(take(), target));
-  loops("linearise", impero::linearise(take()));
-  if (options.observer) options.observer("cost", to_string(impero::cost_of(kernel)));
-  return kernel;
+  Stages stages{options.observer != nullptr};
+  stages.record("input", std::move(program));
+  simplify(stages, target);
+  stages = schedule_within_budget(stages, target, options);
+  finish(stages, target, options, batch);
+  for (const auto& [stage, text] : stages.texts) options.observer(stage, text);
+  if (options.observer) options.observer("cost", to_string(impero::cost_of(stages.kernel)));
+  return stages.take();
 }
 
 }  // namespace gemcut::backends

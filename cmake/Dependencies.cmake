@@ -15,6 +15,9 @@ gemcut_need(fmt_FOUND "fmt (libfmt-dev)")
 find_package(Boost CONFIG QUIET)
 gemcut_need(Boost_FOUND "the Boost headers (libboost-dev)")
 
+find_package(Eigen3 QUIET NO_MODULE)
+gemcut_need(Eigen3_FOUND "Eigen 3.4 (libeigen3-dev)")
+
 find_path(ISL_INCLUDE_DIR isl/set.h)
 find_library(ISL_LIBRARY isl)
 gemcut_need(ISL_INCLUDE_DIR "isl (libisl-dev)")
@@ -50,11 +53,6 @@ endif()
 if(GEMCUT_PYTHON)
   find_package(nanobind CONFIG QUIET HINTS ${wheel_folders})
   gemcut_need(nanobind_FOUND "nanobind (pip install nanobind)")
-endif()
-
-if(GEMCUT_TESTS OR GEMCUT_DEMOS)
-  find_package(Eigen3 QUIET NO_MODULE)
-  gemcut_need(Eigen3_FOUND "Eigen 3.4 (libeigen3-dev)")
 endif()
 
 if(GEMCUT_TESTS)

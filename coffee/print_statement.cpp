@@ -108,11 +108,11 @@ class StatementPrinter {
   }
 
   void operator()(const IfDef& branch) {
-    out_ += "#ifdef " + branch.macro.text + '\n';
-    print(branch.then);
-    if (!branch.otherwise.empty()) out_ += "#else\n";
-    print(branch.otherwise);
-    out_ += "#endif\n";
+    directive("#ifdef " + branch.macro.text, branch.then, branch.otherwise);
+  }
+
+  void operator()(const IfDirective& branch) {
+    directive("#if " + to_string(branch.condition), branch.then, branch.otherwise);
   }
 
   void operator()(const Module& module) { print(module.statements); }
@@ -122,6 +122,14 @@ class StatementPrinter {
 
   void print(const Statements& statements) {
     for (const Statement& statement : statements) print(statement);
+  }
+
+  void directive(const std::string& opening, const Statements& then, const Statements& otherwise) {
+    out_ += opening + '\n';
+    print(then);
+    if (!otherwise.empty()) out_ += "#else\n";
+    print(otherwise);
+    out_ += "#endif\n";
   }
 
   void braced(const Statements& statements, const char* after) {

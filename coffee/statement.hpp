@@ -117,6 +117,14 @@ struct IfDef {
   Statements otherwise{};
 };
 
+/// `#if condition`, `#else`, `#endif`
+struct IfDirective {
+  using is_statement = void;
+  Expr condition;
+  Statements then;
+  Statements otherwise{};
+};
+
 /// A file, or a part of one.
 struct Module {
   using is_statement = void;
@@ -125,7 +133,7 @@ struct Module {
 
 struct Statement::Node {
   std::variant<Declarator, Expr, Initializer, Assign, Return, Block, For, If, FunctionBody, Comment,
-               Line, Include, Define, IfDef, Module>
+               Line, Include, Define, IfDef, IfDirective, Module>
       value;
 };
 

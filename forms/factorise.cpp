@@ -6,6 +6,7 @@
 
 #include <gemcut/forms/factorise.hpp>
 #include <gemcut/gem.hpp>
+#include <gemcut/gem/adjoint.hpp>
 #include <gemcut/gem/fingerprint.hpp>
 #include <gemcut/gem/linear.hpp>
 
@@ -73,11 +74,11 @@ Tangent transform(const Tangent& tangent, std::size_t argument,
 std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
                             const std::vector<Argument>& arguments, Pullback& pullback,
                             const Samples& samples) {
-  Tangent tangent{{{}, scalar}};
   std::vector<gem::Exprs> placeholders(arguments.size());
+  std::array<gem::Exprs, 2> all_leaves;
   std::vector<std::vector<gem::Linear>> definitions;
   for (std::size_t a = 0; a < arguments.size(); ++a) {
-    gem::Exprs leaves;
+    gem::Exprs& leaves = all_leaves.at(a);
     gem::Exprs meanings{scalar};
     for (const auto& [atom, definition] : pullback.atoms(static_cast<int>(a))) {
       leaves.push_back(atom);
@@ -94,8 +95,10 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     leaves.insert(leaves.end(), placeholders[a].begin(), placeholders[a].end());
     meanings.insert(meanings.end(), placeholders[a].begin(), placeholders[a].end());
     definitions.push_back(gem::collect_linear(meanings, placeholders[a]));
-    tangent = split(tangent, leaves, arguments[a]);
   }
+  Tangent tangent{{{}, gem::regroup_by_adjoints(scalar, all_leaves[0], all_leaves[1])}};
+  for (std::size_t a = 0; a < arguments.size(); ++a)
+    tangent = split(tangent, all_leaves.at(a), arguments[a]);
   share_equal_coefficients(tangent);
   for (auto& entry : tangent) entry.second = scale * entry.second;
   for (std::size_t a = 0; a < arguments.size(); ++a)

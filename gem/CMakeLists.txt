@@ -1,12 +1,17 @@
 gemcut_library(gem
+  adjoint.cpp
   arithmetic.cpp
   bessel.cpp
+  cancel_deltas.cpp
+  column_space.cpp
   complex_pair.cpp
   contraction.cpp
+  cost_model.cpp
   expr.cpp
   fingerprint.cpp
   interpreter.cpp
   linear.cpp
+  low_rank.cpp
   number.cpp
   order_contractions.cpp
   preevaluate.cpp
@@ -16,12 +21,14 @@ gemcut_library(gem
   scalar.cpp
   scalarise.cpp
   separate.cpp
+  share_transposes.cpp
   simplify.cpp
   split_complex.cpp
   subscript.cpp
   substitute.cpp
   table.cpp
   tensor.cpp
+  tile_sums.cpp
   traversal.cpp
 )
-target_link_libraries(gemcut_gem PRIVATE Threads::Threads)
+target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen)

@@ -3,7 +3,6 @@
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
-#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {
 namespace {
@@ -71,27 +70,11 @@ Expr product_of(Monomial monomial, DType dtype) {
   return product;
 }
 
-double operation_count(const Expr& expr, const ExprSet& given) {
-  const auto is_computed = [&](const Expr& node) {
-    return !given.contains(node) && node.op() != Op::indexed;
-  };
-  const auto is_fused = [&](const Expr& term, const Indices& loops) {
-    const Expr& magnitude = term.op() == Op::negate ? term.operand(0) : term;
-    return is_computed(magnitude) &&
-           (magnitude.op() == Op::multiply || magnitude.op() == Op::add) &&
-           magnitude.free_indices().size() == loops.size();
-  };
-  double count = 0;
-  for (const Expr& node : post_order({expr}, is_computed)) {
-    if (!is_computed(node) || node.operands().empty() || node.op() == Op::negate) continue;
-    const Indices loops = concatenate(node.free_indices(), node.bound_indices());
-    const bool adds = node.op() == Op::add || node.op() == Op::index_sum;
-    if (!adds ||
-        !std::ranges::any_of(node.operands(), [&](auto& e) { return is_fused(e, loops); })) {
-      count += expected_volume(loops);
-    }
-  }
-  return count;
+Expr to_expr(const Contraction& contraction) {
+  Exprs products;
+  for (const Monomial& term : contraction.terms)
+    products.push_back(product_of(term, contraction.dtype));
+  return index_sum(contraction.summed, sum_of(products, contraction.dtype));
 }
 
 }  // namespace gemcut::gem

@@ -22,6 +22,9 @@ struct Contraction {
 /// multiply out, and a product of factors with the same indices stays one factor.
 std::optional<Contraction> contraction_of(const Expr& node);
 
+/// As it stands, with nothing factored out.
+Expr to_expr(const Contraction& contraction);
+
 Indices free_indices_of(const Monomial& monomial);
 
 /// Multiplies the factors with the fewest entries first.
@@ -43,9 +46,5 @@ Value& entry(std::vector<std::pair<Key, Value>>& list, const Key& key) {
   const auto found = std::ranges::find(list, key, &std::pair<Key, Value>::first);
   return found != list.end() ? found->second : list.emplace_back(key, Value{}).second;
 }
-
-/// The additions and multiplications needed for `expr` beyond its `given` parts, if each node is
-/// computed once for each value of its free indices. A product that is added counts as one.
-double operation_count(const Expr& expr, const ExprSet& given = {});
 
 }  // namespace gemcut::gem

@@ -3,6 +3,7 @@
 
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/linear.hpp>
+#include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 
@@ -55,7 +56,10 @@ Linear combine(const Expr& node, const std::vector<const Linear*>& varying) {
   }
   Linear result{.coefficients = {}, .rest = rebuild(node, rests)};
   for (const auto& [atom, list] : operands) {
-    if (Expr coefficient = rebuild(node, list); !coefficient.is_zero()) {
+    // One division serves all the coefficients.
+    const bool shares_divisor = node.op() == Op::divide && operands.size() > 1;
+    if (Expr coefficient = shares_divisor ? list[0] * (1 / list[1]) : rebuild(node, list);
+        !coefficient.is_zero()) {
       result.coefficients.emplace_hint(result.coefficients.end(), atom, std::move(coefficient));
     }
   }

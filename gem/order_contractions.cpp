@@ -1,4 +1,4 @@
-// Orders the sums and products of each contraction, greedily from the outside in.
+// Orders the sums and products of each contraction, from the outside in.
 #include <limits>
 
 #include <gemcut/gem/index_set.hpp>
@@ -32,16 +32,16 @@ Indices indices_of(const Terms& terms) {
   return indices;
 }
 
-/// Operations if each group's terms are computed, and summed over `inner_sums`, as they stand.
-double cost_of(const Groups& groups, const Indices& inner_sums) {
-  double cost = 0;
-  for (const auto& [outer, terms] : groups) {
-    const Indices inner = indices_of(terms);
-    const Indices all = unite(free_indices_of(outer), without(inner, inner_sums));
-    cost += double(outer.size()) * expected_volume(all);
-    for (const Monomial& term : terms) cost += double(term.size()) * expected_volume(inner);
-  }
-  return cost;
+/// Of multiplying some factors into a value that has these indices.
+double cost_of_outer(const Monomial& outer, const Indices& inner) {
+  return double(outer.size()) * expected_volume(unite(free_indices_of(outer), inner));
+}
+
+/// Of computing the terms as they stand.
+double cost_of_terms(const Terms& terms) {
+  double factors = 0;
+  for (const Monomial& term : terms) factors += double(term.size());
+  return factors * expected_volume(indices_of(terms));
 }
 
 /// Horner's rule: takes out the factors that have one index, so that the rest is computed without.
@@ -50,7 +50,10 @@ Expr factored(const Terms& terms, DType dtype) {
   double least = std::numeric_limits<double>::infinity();
   for (const Index& index : indices_of(terms)) {
     Groups groups = group_by(terms, [&](const Expr& factor) { return factor.depends_on(index); });
-    if (const double cost = cost_of(groups, {}); cost < least) {
+    double cost = 0;
+    for (const auto& [outer, rest] : groups)
+      cost += cost_of_outer(outer, indices_of(rest)) + cost_of_terms(rest);
+    if (cost < least) {
       least = cost;
       best = std::move(groups);
     }
@@ -78,26 +81,45 @@ Monomial extract_invariants(Terms& terms, const Indices& summed) {
   return invariants;
 }
 
-Expr nested(Terms terms, const Indices& summed, DType dtype) {
-  Monomial result = extract_invariants(terms, summed);
-  // Choose the outermost sum. The factors that have no other summed index stay out of the others.
-  Groups best;
-  Indices inner_sums;
-  double least = std::numeric_limits<double>::infinity();
+/// One index to sum over last. The factors that have no other summed index stay out of the rest.
+struct Split {
+  double cost = std::numeric_limits<double>::infinity();
+  Groups groups{};
+  Indices inner_sums{};
+};
+
+/// Tries every order of a few indices. Of more, it takes the best next one.
+Split best_split(const Terms& terms, const Indices& summed, const std::optional<Index>& tile) {
+  constexpr std::size_t most_searched = 4;
+  Split best;
   for (const Index& index : summed.size() > 1 ? summed : Indices{}) {
-    const Indices others = without(summed, {index});
-    Groups groups = group_by(
-        terms, [&](const Expr& factor) { return !intersects(factor.free_indices(), others); });
-    const bool separates = groups.size() > 1 || !groups.front().first.empty();
-    if (const double cost = cost_of(groups, others); separates && cost < least) {
-      least = cost;
-      best = std::move(groups);
-      inner_sums = others;
+    Split split{0, {}, without(summed, {index})};
+    split.groups = group_by(terms, [&](const Expr& factor) {
+      return !intersects(factor.free_indices(), split.inner_sums);
+    });
+    if (split.groups.size() == 1 && split.groups.front().first.empty()) continue;
+    for (const auto& [outer, rest] : split.groups) {
+      const double as_it_stands = cost_of_terms(rest);
+      const double inner =
+          summed.size() > most_searched
+              ? as_it_stands
+              : std::min(as_it_stands, best_split(rest, split.inner_sums, tile).cost);
+      // Between equals, prefer a partial sum that is needed for one tile only.
+      const double discount = tile && contains(indices_of(rest), *tile) ? 0.99 : 1;
+      split.cost +=
+          cost_of_outer(outer, without(indices_of(rest), split.inner_sums)) + discount * inner;
     }
+    if (split.cost < best.cost) best = std::move(split);
   }
-  if (!best.empty()) terms.clear();
-  for (auto& [outer, rest] : best) {
-    outer.push_back(nested(std::move(rest), inner_sums, dtype));
+  return best;
+}
+
+Expr nested(Terms terms, const Indices& summed, DType dtype, const std::optional<Index>& tile) {
+  Monomial result = extract_invariants(terms, summed);
+  auto [cost, groups, inner_sums] = best_split(terms, summed, tile);
+  if (!groups.empty()) terms.clear();
+  for (auto& [outer, rest] : groups) {
+    outer.push_back(nested(std::move(rest), inner_sums, dtype, tile));
     terms.push_back(std::move(outer));
   }
   result.push_back(index_sum(without(summed, inner_sums), factored(terms, dtype)));
@@ -127,16 +149,18 @@ void absorb_tables(Monomial& term) {
 
 }  // namespace
 
-Expr ordered(Contraction contraction) {
+Expr ordered(Contraction contraction, const std::optional<Index>& tile) {
   if (contraction.terms.empty()) return zeros({}, contraction.dtype);
   for (Monomial& term : contraction.terms) absorb_tables(term);
-  return nested(std::move(contraction.terms), contraction.summed, contraction.dtype);
+  return nested(std::move(contraction.terms), contraction.summed, contraction.dtype, tile);
 }
 
 Program order_contractions(const Program& program) {
-  return with_roots(program, rewrite(roots_of(program), [](const Expr& node) {
+  return with_roots(program, rewrite(roots_of(program), [&](const Expr& node) {
                       auto contraction = contraction_of(node);
-                      return contraction ? ordered(std::move(*contraction)) : node;
+                      const bool stays =
+                          !contraction || contraction->summed.front() == program.tile;
+                      return stays ? node : ordered(std::move(*contraction), program.tile);
                     }));
 }
 

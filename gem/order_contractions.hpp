@@ -14,6 +14,6 @@ namespace gemcut::gem {
 Program order_contractions(const Program& program);
 
 /// One contraction in the order that the pass would give it.
-Expr ordered(Contraction contraction);
+Expr ordered(Contraction contraction, const std::optional<Index>& tile = std::nullopt);
 
 }  // namespace gemcut::gem

@@ -1,5 +1,4 @@
 // Does a sum at compile time where only tables depend on its index, if that is cheaper to run.
-#include <limits>
 #include <map>
 
 #include <gemcut/gem/index_set.hpp>
@@ -49,13 +48,9 @@ class Preevaluator {
       }
     }
     if (best == 0) return node;
-    Exprs products;
-    for (const Monomial& term : remainder(*contraction, candidates, best).terms) {
-      products.push_back(product_of(term, node.dtype()));
-    }
+    const Expr rest = to_expr(remainder(*contraction, candidates, best));
     candidates.resize(best);
-    return evaluated(candidates, *contraction) +
-           index_sum(contraction->summed, sum_of(products, node.dtype()));
+    return evaluated(candidates, *contraction) + rest;
   }
 
  private:
@@ -83,11 +78,10 @@ class Preevaluator {
     return contraction;
   }
 
-  /// In scalar operations, with the first `taken` candidates pre-evaluated.
+  /// With the first `taken` candidates pre-evaluated.
   double cost(const Contraction& contraction, const std::vector<Candidate>& candidates,
               std::size_t taken) const {
     const double entry_bytes = double(size_of(contraction.dtype));
-    const double lanes = std::max(1.0, model_.vector_bytes / entry_bytes);
     double entries = 0;  // That one call reads. A table with selectors holds more.
     double bytes = 0;
     double scalar_work = 0;
@@ -106,16 +100,12 @@ class Preevaluator {
         if (candidates[i].rest.size() > 1) scalar_work += 2;
       }
     }
-    if (bytes > double(model_.level2_bytes)) return std::numeric_limits<double>::infinity();
-    const double slowdown = bytes > double(model_.level1_bytes) ? 2 : 1;
-
     const Contraction rest = remainder(contraction, candidates, taken);
     ExprSet factors;
     for (const Monomial& term : rest.terms) factors.insert(term.begin(), term.end());
-    // The tables' long, flat axis fills the lanes. The axes of a sum at run time seldom do.
-    constexpr double unfilled_lanes = 1.3;
-    return scalar_work +
-           (slowdown * entries + unfilled_lanes * operation_count(ordered(rest), factors)) / lanes;
+    // A table's axes can be merged into one, which fills the lanes.
+    return scalar_work + model_.slowdown(bytes) * entries / model_.lanes(contraction.dtype) +
+           model_.cost(ordered(rest), factors);
   }
 
   Expr evaluated(const std::vector<Candidate>& candidates, const Contraction& contraction) {

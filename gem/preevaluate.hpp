@@ -4,16 +4,10 @@
 // ==> a * R[i,j] + b * S[i,j]
 #pragma once
 
+#include <gemcut/gem/cost_model.hpp>
 #include <gemcut/gem/program.hpp>
 
 namespace gemcut::gem {
-
-/// What the choice depends on.
-struct CostModel {
-  int vector_bytes;
-  std::int64_t level1_bytes;  ///< Tables past this size are slower to read.
-  std::int64_t level2_bytes;  ///< No table is made past this size.
-};
 
 Program preevaluate(const Program& program, const CostModel& model);
 

@@ -40,6 +40,8 @@ struct Program {
   std::string name = "kernel";
   /// Variables and sizes to pass first, in this order, even if unused. The others follow.
   Exprs parameters{};
+  /// A sum over this index runs outside the loops over its free indices, not inside them.
+  std::optional<Index> tile{};
 };
 
 /// Every contribution's value, then every contribution's target.

@@ -1,4 +1,5 @@
 // Small rewrites that trade a loop or a library call for a little arithmetic.
+#include <algorithm>
 #include <cmath>
 
 #include <gemcut/gem/grid.hpp>
@@ -28,21 +29,46 @@ Expr unroll_if_short(const Expr& node) {
   return sum_of(terms, node.dtype());
 }
 
-Expr expand_if_power(const Expr& node) {
-  constexpr double largest_exponent = 32;
-  if (node.op() != Op::call || node.function() != Function::pow) return node;
-  const auto number = node.operand(1).number();
-  if (!number || as_complex(*number).imag() != 0) return node;
-  const double exponent = as_double(*number);
-  if (exponent != std::trunc(exponent) || std::abs(exponent) > largest_exponent) return node;
-  const Expr one = literal(1.0, node.dtype());
+Expr whole_power(Expr square, int exponent) {
+  const Expr one = literal(1.0, square.dtype());
   Expr product = one;
-  Expr square = node.operand(0);
-  for (auto n = static_cast<int>(std::abs(exponent)); n != 0; n /= 2, square = square * square) {
+  if (exponent < 0) square = one / square;
+  for (int n = std::abs(exponent); n != 0; n /= 2, square = square * square) {
     if (n % 2 != 0) product = product * square;
   }
-  return exponent < 0 ? one / product : product;
+  return product;
 }
+
+/// Derivatives of a power lower its exponent by whole numbers, so the fractions are shared.
+class PowerExpander {
+ public:
+  Expr operator()(const Expr& node) {
+    constexpr double largest_exponent = 32;
+    if (node.op() != Op::call || node.function() != Function::pow) return node;
+    const auto number = node.operand(1).number();
+    if (!number || as_complex(*number).imag() != 0 ||
+        !(std::abs(as_double(*number)) <= largest_exponent))
+      return node;
+    const Expr& base = node.operand(0);
+    const double whole = std::trunc(as_double(*number));
+    const double fraction = shared_fraction(as_double(*number) - whole, node.dtype());
+    const Expr root = std::abs(fraction) == 0.5
+                          ? whole_power(call(Function::sqrt, {base}), fraction < 0 ? -1 : 1)
+                          : pow(base, fraction);
+    return root * whole_power(base, static_cast<int>(whole));
+  }
+
+ private:
+  /// The same as an earlier one, if only the rounding of their exponents tells them apart.
+  double shared_fraction(double fraction, DType dtype) {
+    const double rounding = part_type(dtype) == DType::float32 ? 0x1p-22 : 0x1p-51;
+    const auto same = std::ranges::find_if(
+        fractions_, [&](double f) { return std::abs(f - fraction) <= rounding * std::abs(2 * f); });
+    return same != fractions_.end() ? *same : fractions_.emplace_back(fraction);
+  }
+
+  std::vector<double> fractions_;
+};
 
 }  // namespace
 
@@ -51,7 +77,7 @@ Program unroll_short_sums(const Program& program) {
 }
 
 Program expand_powers(const Program& program) {
-  return with_roots(program, rewrite(roots_of(program), expand_if_power));
+  return with_roots(program, rewrite(roots_of(program), PowerExpander{}));
 }
 
 }  // namespace gemcut::gem

@@ -11,9 +11,9 @@ namespace gemcut::gem {
 ///     sum{k < 3}({-1, 0, 1}[k] * x[k])  ==>  x[2] - x[0]
 Program unroll_short_sums(const Program& program);
 
-/// Writes powers with small whole exponents as products.
+/// Writes powers with small constant exponents as products and roots.
 ///
-///     pow(x, -3)  ==>  1 / (x * (x * x))
+///     pow(x, 3)  ==>  x * (x * x)        pow(x, -5/3)  ==>  pow(x, -2/3) * (1 / x)
 Program expand_powers(const Program& program);
 
 }  // namespace gemcut::gem

@@ -33,11 +33,13 @@ struct TaskHash {
 
 class Substituter {
  public:
-  Expr run(const Task& root) {
+  Exprs run(const std::vector<Task>& roots) {
     walk<TaskHash>(
-        std::vector{root}, [&](const Task& task) { return inputs(task); },
+        roots, [&](const Task& task) { return inputs(task); },
         [&](const Task& task) { done_.emplace(task, finish(task)); });
-    return done_.at(root);
+    Exprs results;
+    for (const Task& root : roots) results.push_back(done_.at(root));
+    return results;
   }
 
  private:
@@ -91,7 +93,13 @@ class Substituter {
 
 Expr substitute(const Expr& expr, const Substitution& substitution) {
   const Task root{expr, substitution};
-  return root.substitution.empty() ? expr : Substituter{}.run(root);
+  return root.substitution.empty() ? expr : Substituter{}.run({root}).front();
+}
+
+Exprs substitute(const Exprs& expressions, const Substitution& substitution) {
+  std::vector<Task> roots;
+  for (const Expr& expr : expressions) roots.emplace_back(expr, substitution);
+  return Substituter{}.run(roots);
 }
 
 }  // namespace gemcut::gem

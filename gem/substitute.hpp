@@ -15,6 +15,9 @@ using Substitution = std::vector<std::pair<Index, Expr>>;
 ///     substitute(index_sum(k, A(i, k)), {{i, k + 1}})  ==>  index_sum(k', A(k + 1, k'))
 Expr substitute(const Expr& expr, const Substitution& substitution);
 
+/// The same in several expressions, whose shared parts are rewritten once.
+Exprs substitute(const Exprs& expressions, const Substitution& substitution);
+
 /// Gives each index the matching number.
 inline Substitution at_point(const Indices& indices, const std::vector<std::int64_t>& point) {
   Substitution substitution;

@@ -38,7 +38,7 @@ Expr shifted(const Expr& access, const Expr& offset) {
 
 class Legaliser {
  public:
-  Legaliser(Kernel& kernel, const Target& target) : kernel_(kernel), target_(target) {
+  explicit Legaliser(Kernel& kernel) : kernel_(kernel) {
     for_each<Allocate>(kernel.body, [&](const Allocate& allocate) {
       if (allocate.padded) padded_.insert(allocate.array);
     });
@@ -99,7 +99,6 @@ class Legaliser {
              (is_mask(node.operand(0), lanes, node.dtype()) &&
               std::ranges::none_of(gem::post_order({node}), gem::may_be_out_of_bounds));
     }
-    if (node.op() == Op::call) return target_.vector_math || node.function() == gem::Function::fabs;
     return node.op() != Op::indexed && node.op() != Op::cast && node.op() != Op::delta;
   }
 
@@ -206,15 +205,14 @@ class Legaliser {
   }
 
   Kernel& kernel_;
-  const Target& target_;
   gem::ExprSet padded_;
   std::map<std::int64_t, Index> lane_indices_;
 };
 
 }  // namespace
 
-Kernel legalise_vectors(Kernel kernel, const Target& target) {
-  Legaliser legaliser{kernel, target};
+Kernel legalise_vectors(Kernel kernel) {
+  Legaliser legaliser{kernel};
   kernel.body = legaliser.legalise(std::move(kernel.body));
   return kernel;
 }

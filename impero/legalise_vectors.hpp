@@ -8,10 +8,9 @@
 #pragma once
 
 #include <gemcut/impero/loop_tree.hpp>
-#include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {
 
-Kernel legalise_vectors(Kernel kernel, const Target& target);
+Kernel legalise_vectors(Kernel kernel);
 
 }  // namespace gemcut::impero

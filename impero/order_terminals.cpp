@@ -1,10 +1,12 @@
 // Orders the work that some stores need, backwards from the stores.
 #include <algorithm>
+#include <map>
 
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/fusion_queue.hpp>
 #include <gemcut/impero/order_terminals.hpp>
 
@@ -14,16 +16,30 @@ namespace {
 using gem::Op;
 using Kind = Terminal::Kind;
 
-/// The target's indices from the slowest to the fastest in memory.
-Indices loops_over(const Expr& target) {
+/// The store's loops. An index comes early if some of the work has it and few of the others, since
+/// that work then stays inside the loop and little is stored. Otherwise they go in memory order.
+Indices loops_over(const Store& store) {
   Indices loops;
-  if (target.op() != Op::indexed) return loops;
-  for (const Expr& subscript : gem::subscripts_of(target)) {
+  for (const Expr& subscript : store.target.operands()) {
+    if (!subscript.is_scalar()) continue;
     for (const auto& term : gem::Affine{subscript}.terms) {
       loops = gem::concatenate(loops, gem::without(term.first.free_indices(), loops));
     }
   }
-  return gem::concatenate(loops, gem::without(target.free_indices(), loops));
+  loops = gem::concatenate(loops, gem::without(store.target.free_indices(), loops));
+  if (loops.size() < 2) return loops;
+  std::map<Index, std::size_t> fewest;
+  for (const Index& index : loops) fewest[index] = loops.size();
+  const auto has_several = [&](const Expr& node) {
+    return node.op() != Op::indexed && gem::within(node.free_indices(), loops).size() > 1;
+  };
+  for (const Expr& node : gem::post_order({store.value}, has_several)) {
+    if (node.op() == Op::indexed || node.operands().empty()) continue;
+    const Indices own = gem::within(node.free_indices(), loops);
+    for (const Index& index : own) fewest[index] = std::min(fewest[index], own.size());
+  }
+  std::ranges::stable_sort(loops, {}, [&](const Index& index) { return fewest.at(index); });
+  return loops;
 }
 
 /// Whether a store's value is a sum that nothing else uses, and that is not repeated in the target.
@@ -35,7 +51,9 @@ bool accumulates_directly(const Store& store, const Stager& stager) {
 
 /// The last terminal of a store.
 Terminal finishing(const Store& store, Stager& stager, bool accumulate_into_outputs) {
-  const Indices loops = loops_over(store.target);
+  // What the value has beyond the target is a tile.
+  const Indices loops = gem::concatenate(
+      gem::without(store.value.free_indices(), store.target.free_indices()), loops_over(store));
   const Expr& value = store.value;
   if (accumulate_into_outputs && accumulates_directly(store, stager)) {
     stager.release({value});
@@ -46,8 +64,12 @@ Terminal finishing(const Store& store, Stager& stager, bool accumulate_into_outp
 }
 
 /// The terminal of the same node or store that must run just before `terminal`, if any.
-std::optional<Terminal> predecessor(const Terminal& terminal) {
+std::optional<Terminal> predecessor(const Terminal& terminal, const std::optional<Index>& tile) {
   const Expr& node = terminal.node;
+  if (terminal.kind == Kind::noop && node.op() == Op::index_sum &&
+      node.bound_indices().front() == tile) {
+    return Terminal{Kind::accumulate, node, gem::concatenate(node.bound_indices(), terminal.loops)};
+  }
   if (terminal.kind == Kind::noop) {
     return Terminal{node.op() == Op::index_sum ? Kind::accumulate : Kind::evaluate, node,
                     gem::concatenate(terminal.loops, node.bound_indices())};
@@ -71,7 +93,8 @@ Exprs roots_of(const std::vector<Store>& stores) {
 }
 
 std::vector<Terminal> order_terminals(const std::vector<Store>& stores, Stager& stager,
-                                      bool accumulate_into_outputs) {
+                                      bool accumulate_into_outputs,
+                                      const std::optional<Index>& tile) {
   FusionQueue queue;
   for (const Store& store : stores) queue.push(finishing(store, stager, accumulate_into_outputs));
   std::vector<Terminal> terminals;
@@ -81,7 +104,7 @@ std::vector<Terminal> order_terminals(const std::vector<Store>& stores, Stager& 
       queue.push({node.bound_indices().empty() ? Kind::evaluate : Kind::noop, node,
                   gem::within(terminal.loops, node.free_indices())});
     }
-    if (auto before = predecessor(terminal)) queue.push(std::move(*before));
+    if (auto before = predecessor(terminal, tile)) queue.push(std::move(*before));
   }
   if (!stager.empty()) throw InternalError("scheduling left a node with references");
   std::ranges::reverse(terminals);

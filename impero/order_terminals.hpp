@@ -14,8 +14,9 @@ Exprs roots_of(const std::vector<Store>& stores);
 ///
 /// A node takes the order of its loops from the terminal that uses it first, and a sum runs its own
 /// loops innermost. So an accumulator is a scalar, and an operand that lacks one of the sum's outer
-/// loops leaves the nest and is stored.
+/// loops leaves the nest and is stored. A sum over `tile` runs outermost instead.
 std::vector<Terminal> order_terminals(const std::vector<Store>& stores, Stager& stager,
-                                      bool accumulate_into_outputs);
+                                      bool accumulate_into_outputs,
+                                      const std::optional<Index>& tile);
 
 }  // namespace gemcut::impero

@@ -30,6 +30,13 @@ Exprs overflow(const Block& body, double budget) {
 
 }  // namespace
 
+double stack_bytes(const Kernel& kernel) {
+  double total = 0;
+  for (const Expr& array : overflow(kernel.body, 0))
+    total += gem::constant_size(array.shape()) ? bytes_of(array) : 0;
+  return total;
+}
+
 Kernel place_temporaries(Kernel kernel, const Target& target) {
   Indices work_items;
   for_each<Loop>(kernel.body, [&](const Loop& loop) {

@@ -7,6 +7,7 @@
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/register_tile.hpp>
 
@@ -38,11 +39,14 @@ class TileModel {
     survey(inner, 1);
   }
 
-  std::pair<int, int> best_tile(int registers) const {
-    std::pair best{1, 1};
-    const double rows = outer_ != nullptr ? steps(*outer_) : 1;
+  std::pair<int, int> best_tile(int registers, bool may_jam_outer) const {
+    const int fewest_rows = outer_ != nullptr ? outer_->jam : 1;
+    const double most_rows = outer_ != nullptr && may_jam_outer
+                                 ? std::min<double>(longest_side, steps(*outer_))
+                                 : fewest_rows;
+    std::pair best{fewest_rows, 1};
     for (int b = 1; b <= std::min<double>(longest_side, steps(inner_)); ++b) {
-      for (int a = 1; a <= std::min<double>(longest_side, rows); ++a) {
+      for (int a = fewest_rows; a <= most_rows; ++a) {
         constexpr double worthwhile = 0.97;
         if (fits(a, b, registers) &&
             total_cycles(a, b) < worthwhile * total_cycles(best.first, best.second)) {
@@ -163,20 +167,24 @@ std::vector<Loop*> loops_in(Block& block) {
   return loops;
 }
 
-/// `outer` is the loop directly around `loop`, if it is independent and holds no other.
-void tile(Loop* outer, Loop& loop, const Target& target) {
+/// `outer` is the loop directly around `loop`, if it is independent. Only the busiest loop in it
+/// `may_jam_outer`; the others take that as it is.
+void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
   const bool independent = dependence_of(loop) == Dependence::none;
-  const std::vector<Loop*> inside = loops_in(loop.body);
+  std::vector<Loop*> inside = loops_in(loop.body);
   bool holds_only_sums = true;
   for_each<Loop>(loop.body, [&](const Loop& inner) {
     holds_only_sums = holds_only_sums && dependence_of(inner) == Dependence::reduction;
   });
   if (!independent || !holds_only_sums) {
+    std::ranges::stable_sort(inside, std::greater{}, [](const Loop* inner) {
+      return gem::expected_extent(inner->index) * total_over_runs(inner->body, operations_of);
+    });
     for (Loop* inner : inside)
-      tile(independent && inside.size() == 1 ? &loop : nullptr, *inner, target);
+      tile(independent ? &loop : nullptr, inner == inside.front(), *inner, target);
     return;
   }
-  const auto [rows, columns] = TileModel{outer, loop}.best_tile(target.registers);
+  const auto [rows, columns] = TileModel{outer, loop}.best_tile(target.registers, may_jam_outer);
   if (outer != nullptr) outer->jam = rows;
   loop.jam = columns;
   for (Loop* sum : inside) chain_products(*sum, rows * columns);
@@ -185,7 +193,7 @@ void tile(Loop* outer, Loop& loop, const Target& target) {
 }  // namespace
 
 Kernel register_tile(Kernel kernel, const Target& target) {
-  for (Loop* loop : loops_in(kernel.body)) tile(nullptr, *loop, target);
+  for (Loop* loop : loops_in(kernel.body)) tile(nullptr, false, *loop, target);
   return kernel;
 }
 

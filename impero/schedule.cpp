@@ -33,7 +33,8 @@ Exprs inputs_of(const Output& output) {
 /// Whether one contribution reaches each entry of the output exactly once.
 bool is_covered(const Output& output) {
   if (output.contributions.size() != 1) return false;
-  const Expr& target = output.contributions.front().target;
+  const auto& [target, value] = output.contributions.front();
+  if (!gem::includes(target.free_indices(), value.free_indices())) return false;
   if (!gem::plainly_injective(target, target.free_indices())) return false;
   const gem::Shape loops = gem::extents_of(target.free_indices());
   const auto count = gem::constant_size(loops);
@@ -49,7 +50,7 @@ Store whole_array_store(const Expr& array, const Expr& value) {
 class Scheduler {
  public:
   Scheduler(const gem::Program& program, bool accumulate_into_outputs)
-      : accumulate_into_outputs_(accumulate_into_outputs) {
+      : accumulate_into_outputs_(accumulate_into_outputs), tile_(program.tile) {
     kernel_.name = program.name;
     for (const Expr& variable : gem::parameters_of(program)) {
       const bool is_size = variable.symbol().kind == gem::Symbol::Kind::size;
@@ -100,6 +101,7 @@ class Scheduler {
         overwrites && !ever_read_.contains(variable) ? Intent::out : Intent::in_out;
 
     if (std::ranges::count(reads, variable) > 0) read_from_a_copy(output);
+    add_tiles_straight_in(output);
     const bool assigns = overwrites && is_covered(output);
     if (overwrites && !assigns) {
       zero_fills_.push_back(whole_array_store(variable, gem::zeros({}, variable.dtype())));
@@ -108,6 +110,25 @@ class Scheduler {
       if (!assigns && value.is_zero()) continue;
       stores_.push_back({target, value, assigns ? Store::Mode::assign : Store::Mode::add});
     }
+  }
+
+  /// Gives each tile's part of a sum its own contribution, so that no copy of the output is kept.
+  void add_tiles_straight_in(Output& output) const {
+    if (!tile_) return;
+    std::vector<gem::Contribution> parts;
+    for (std::vector pending = output.contributions; !pending.empty();) {
+      const auto [target, value] = pending.back();
+      pending.pop_back();
+      const bool is_tiled =
+          value.op() == gem::Op::index_sum && value.bound_indices().front() == tile_;
+      if (value.op() == gem::Op::add &&
+          std::ranges::count(value.operands(), gem::Op::index_sum, &Expr::op) > 0) {
+        for (const Expr& term : value.operands()) pending.push_back({target, term});
+      } else {
+        parts.push_back({target, is_tiled ? value.operand(0) : value});
+      }
+    }
+    output.contributions.assign(parts.rbegin(), parts.rend());
   }
 
   /// Nothing in this phase has written the output yet, so the copy may precede the whole phase.
@@ -136,11 +157,12 @@ class Scheduler {
     });
     stores = guard_loads(std::move(stores));
     Stager stager{roots_of(stores)};
-    const auto terminals = order_terminals(stores, stager, accumulate_into_outputs_);
+    const auto terminals = order_terminals(stores, stager, accumulate_into_outputs_, tile_);
     append(kernel_.body, build_loops(terminals, stager, kernel_));
   }
 
   bool accumulate_into_outputs_;
+  std::optional<Index> tile_;
   Kernel kernel_;
   gem::ExprSet reads_an_output_;
   gem::ExprSet ever_read_;

@@ -8,7 +8,6 @@ namespace gemcut::impero {
 struct Target {
   int vector_bytes = 0;                  ///< Zero for scalar code.
   int registers = 16;                    ///< Floating-point or vector ones.
-  bool vector_math = false;              ///< Whether `sin` and the like take vectors.
   std::int64_t stack_bytes = 256 << 10;  ///< For the temporary arrays of one call or work-item.
   std::int64_t level1_bytes = 32 << 10;  ///< Of the data cache.
   std::int64_t level2_bytes = 512 << 10;

@@ -1,0 +1,17 @@
+// Cuts a long sum into tiles that are run one after another, so that what is stored for its terms
+// is stored for one tile only.
+//
+//     sum{q < 100}(f[q])   ==>   sum{tile < 4}(sum{q < 25}(f[25 * tile + q]))
+#pragma once
+
+#include <gemcut/gem/program.hpp>
+
+namespace gemcut::gem {
+
+/// The summed index with the most work under it, if there is any.
+std::optional<Index> busiest_sum(const Program& program);
+
+/// Tiles every sum over `index`, and enters the new index in `Program::tile`.
+Program tile_sums(const Program& program, const Index& index, std::int64_t tile_size);
+
+}  // namespace gemcut::gem
