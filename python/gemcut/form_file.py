@@ -39,7 +39,7 @@ def run(path: Path) -> tuple[dict[str, Any], ast.Module]:
     try:
         tree = ast.parse(source, str(path))
         exec(compile(tree, str(path), "exec"), namespace)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]
         line = lines[-1] if lines else getattr(error, "lineno", None) or 1
@@ -76,6 +76,8 @@ def load(path: Path) -> FormFile:
             case _:
                 place = result.place("expressions")
                 raise Error(f"{place}: `expressions` must be a list of (expression, points)")
-    if not (result.forms or result.expressions or {"element", "elements"} & namespace.keys()):
+    element = namespace.get("element")
+    has_elements = "elements" in namespace or isinstance(element, ufl.AbstractFiniteElement)
+    if not (result.forms or result.expressions or has_elements):
         raise Error(f"{path}: no form is named a, L, M, F or J, and there is no list `forms`")
     return result

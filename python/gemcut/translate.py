@@ -1,5 +1,6 @@
 """Translates UFL to the core's form language, node by node and as it was written."""
 
+import numbers
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -120,6 +121,13 @@ NODES: dict[str, Callable[..., Any]] = {
 }
 
 
+def c_int(value: Any, meaning: str) -> int:
+    """A whole number that fits in C's int."""
+    if not isinstance(value, numbers.Real) or value % 1 != 0 or not abs(float(value)) < 2**31:
+        raise _core.Error(f"the {meaning} {value!r} is not a whole number of 32 bits")
+    return int(float(value))
+
+
 def post_order(root: Any) -> Iterator[Any]:
     """Each node once, after its operands, without recursion."""
     seen = set()
@@ -156,8 +164,8 @@ class Translator:
             self._terminals.update((node, make(node)) for node in nodes)
             return [self._terminals[node] for node in nodes]
 
-        numbers = [leaf.number() for leaf in leaves if isinstance(leaf, ufl.Argument)]
-        if len(set(numbers)) < len(numbers):
+        taken = [leaf.number() for leaf in leaves if isinstance(leaf, ufl.Argument)]
+        if len(set(taken)) < len(taken):
             raise _core.Error("two arguments have one number; use ufl.extract_blocks on the form")
         self.arguments = declare(
             ufl.Argument, lambda v: _core.Argument(self._space(v), v.number()), "number"
@@ -241,18 +249,18 @@ class Translator:
         ids = integral.subdomain_id()
         ids = ids if isinstance(ids, tuple) else (ids,)
         metadata = integral.metadata()
-        scheme, degree = (
-            metadata.get("quadrature_rule", "default"),
-            metadata.get("quadrature_degree"),
-        )
+        scheme = str(metadata.get("quadrature_rule", "default"))
+        degree = c_int(metadata.get("quadrature_degree", -1), "quadrature degree")
         custom = [metadata.get(f"quadrature_{part}", ()) for part in ("points", "weights")]
         integrand, directions = split_shape_derivatives(integral.integrand())
         return _core.Integral(
             integrand=self.expression(integrand),
             type=INTEGRAL_TYPES.index(kind),
             mesh=self.mesh(integral.ufl_domain()),
-            subdomains=[EVERYWHERE if isinstance(i, str) else int(i) for i in ids],
-            degree=None if degree is None or degree < 0 else int(degree),
+            subdomains=[
+                EVERYWHERE if isinstance(i, str) else c_int(i, "subdomain id") for i in ids
+            ],
+            degree=None if degree < 0 else degree,
             scheme=scheme,
             rule=rule(*custom) if scheme == "custom" else None,
             shape_directions=[self.expression(direction) for direction in directions],

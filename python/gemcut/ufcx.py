@@ -1,5 +1,6 @@
 """Writes UFL forms and expressions as UFCx."""
 
+import contextlib
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -28,13 +29,23 @@ class Writer:
             raise _core.Error(f"the language {options['language']} is not supported, only C")
         if (part := options.get("part", "full")) not in ("full", "diagonal"):
             raise _core.Error(f"unknown part '{part}'; expected full or diagonal")
+        scalar_type = options.get("scalar_type", "float64")
+        with contextlib.suppress(TypeError):  # The core names what it does not know.
+            scalar_type = np.dtype(scalar_type).name
+        warned = []
+
+        def warn_once(text: str) -> None:
+            warned.append(text)
+            if len(warned) == 1:
+                warnings.warn(text, stacklevel=1)
+
         self._names = names or {}
         self.files = _core.UfcxWriter(
             prefix,
-            scalar_type=np.dtype(options.get("scalar_type", "float64")).name,
+            scalar_type=str(scalar_type),
             diagonal=part == "diagonal",
-            arch=options.get("arch", "native"),
-            warn=lambda text: warnings.warn(text, stacklevel=1),
+            arch=str(options.get("arch", "native")),
+            warn=warn_once,
             observer=observer,
         )
 
