@@ -91,6 +91,10 @@ int degree_of(const Terminal& terminal) {
     return 0;
   const Mesh& mesh = *terminal.mesh;
   const int geometry = mesh.coordinates().degree();
+  // UFL takes the normal to a straight edge for constant, even where the surface is twisted.
+  if (terminal.quantity == Quantity::facet_normal && mesh.cell() == Cell::quadrilateral &&
+      geometry == 1)
+    return 0;
   const int inverse_jacobian = mesh.is_affine() ? 0 : geometry;
   if (terminal.quantity == Quantity::cell_coordinate)
     return terminal.order == 0 ? 1 : inverse_jacobian;

@@ -34,7 +34,13 @@ def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
     """Yields pairs of tensors that should be equal."""
     keys = [key for key, _ in ours.table()]
     assert keys == sorted(set(keys), key=lambda key: (INTEGRAL_TYPES.index(key[0]), *key[1:]))
-    assert set(keys) == {key for key, _ in theirs.table()}
+    # FFCx labels a facet kernel that has a custom rule with the type of the whole cell.
+    cell = cell_of(form.ufl_domain())
+    peers = [
+        ((kind, number, entity_types(cell, kind)[1][0] if shape == cell else shape), peer)
+        for (kind, number, shape), peer in theirs.table()
+    ]
+    assert set(keys) == {key for key, _ in peers}, "the tables of integrals differ"
     if form.ufl_domain().topological_dimension > 1 and any("facet" in key[0] for key in keys):
         assert ours.needs_permutations() == theirs.needs_permutations(), "permutations"
     for key, integral in ours.table() * CALLS:
@@ -47,7 +53,7 @@ def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
         size = tensor_size(form, theirs, sides)
         expected = sum(
             call(peer, scalar_type, size, pack(theirs, w, peer), c, *place)
-            for other, peer in theirs.table()
+            for other, peer in peers
             if other == key
         )
         w, start = pack(ours, w, integral), np.abs(expected).max()
