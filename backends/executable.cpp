@@ -18,7 +18,8 @@ namespace {
 using Intent = impero::Parameter::Intent;
 using Extents = std::vector<std::int64_t>;
 
-constexpr std::size_t most_quick_arguments = 16;
+/// The room on the stack for row-major copies of strided matrices.
+constexpr std::size_t quick_image_bytes = 16384;
 
 bool is_size(const gem::Expr& parameter) {
   return parameter.symbol().kind == gem::Symbol::Kind::size;
@@ -30,10 +31,12 @@ bool is_size(const gem::Expr& parameter) {
 
 /// Whether a matrix's rows can stand for some leading axes. A vector fits any shape of its size.
 bool rows_fit(const Buffer& buffer, const Extents& extents) {
+  if (buffer.rows <= 1 || buffer.columns <= 1) return true;
   std::int64_t leading = 1;
-  return buffer.rows <= 1 || buffer.columns <= 1 ||
-         std::ranges::any_of(
-             extents, [&](std::int64_t extent) { return (leading *= extent) == buffer.rows; });
+  for (const std::int64_t extent : extents) {
+    if ((leading *= extent) == buffer.rows) return true;
+  }
+  return false;
 }
 
 bool overlap(const RawArgument& a, const RawArgument& b) {
@@ -112,25 +115,43 @@ std::size_t checked_bytes(const gem::Expr& parameter, bool is_output, const Argu
   return bytes;
 }
 
-template <class Integer>
-void check_subscripts(const gem::Expr& parameter, const RawArgument& raw, std::int64_t bound) {
-  const std::span entries{static_cast<const Integer*>(raw.data), raw.bytes / sizeof(Integer)};
-  const auto stray =
-      std::ranges::find_if(entries, [&](Integer entry) { return entry < 0 || entry >= bound; });
-  if (stray != entries.end()) {
-    refuse(parameter, fmt::format("has {} at position {}, outside [0, {})", *stray,
-                                  stray - entries.begin(), bound));
+/// The position and the value of the first entry of an index array that is outside [0, bound).
+std::optional<std::pair<std::size_t, std::int64_t>> stray_subscript(const RawArgument& raw,
+                                                                    gem::DType dtype,
+                                                                    std::int64_t bound) {
+  for (std::size_t k = 0; k * size_of(dtype) < raw.bytes; ++k) {
+    const std::int64_t entry = dtype == gem::DType::int32
+                                   ? static_cast<const std::int32_t*>(raw.data)[k]
+                                   : static_cast<const std::int64_t*>(raw.data)[k];
+    if (entry < 0 || entry >= bound) return std::pair{k, entry};
+  }
+  return std::nullopt;
+}
+
+template <std::int64_t bytes, bool into_image>
+void transfer_entries(const Buffer matrix, std::byte* image) {
+  for (std::int64_t row = 0; row < matrix.rows; ++row) {
+    std::byte* first = static_cast<std::byte*>(matrix.data) + row * matrix.row_stride * bytes;
+    for (std::int64_t column = 0; column < matrix.columns; ++column, image += bytes) {
+      std::byte* entry = first + column * matrix.column_stride * bytes;
+      std::memcpy(into_image ? image : entry, into_image ? entry : image, bytes);
+    }
   }
 }
 
 /// Copies between a strided matrix and its row-major image.
-void transfer(const Buffer& matrix, std::byte* image, bool into_image) {
-  const std::size_t bytes = size_of(matrix.dtype);
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    for (std::int64_t column = 0; column < matrix.columns; ++column, image += bytes) {
-      void* entry = entry_of(matrix, row, column).data;
-      std::memcpy(into_image ? image : entry, into_image ? entry : image, bytes);
-    }
+template <bool into_image>
+void transfer(const Buffer& matrix, void* image) {
+  auto* first = static_cast<std::byte*>(image);
+  switch (size_of(matrix.dtype)) {
+    case 1:
+      return transfer_entries<1, into_image>(matrix, first);
+    case 4:
+      return transfer_entries<4, into_image>(matrix, first);
+    case 8:
+      return transfer_entries<8, into_image>(matrix, first);
+    default:
+      return transfer_entries<16, into_image>(matrix, first);
   }
 }
 
@@ -150,10 +171,12 @@ Executable::Executable(const gem::Program& program, const Options& options,
   const bool needs_scratch = runtime_->parameters.size() > parameters_.size();
   for (const gem::Expr& parameter : parameters_) {
     const Intent intent = runtime_->parameters[expected_.size()].intent;
-    const bool is_plain = !is_size(parameter) && !parameter.symbol().bound && !needs_scratch;
+    const auto& bound = parameter.symbol().bound;
+    const bool is_plain = !is_size(parameter) && (!bound || bound->as_integer()) && !needs_scratch;
     expected_.push_back({parameter.dtype(), intent == Intent::out || intent == Intent::in_out,
                          gem::constant_extents(parameter.shape()).value_or(Extents{}),
-                         is_plain ? gem::constant_size(parameter.shape()).value_or(-1) : -1});
+                         is_plain ? gem::constant_size(parameter.shape()).value_or(-1) : -1,
+                         bound ? bound->as_integer() : std::nullopt});
   }
 }
 
@@ -178,27 +201,45 @@ void Executable::call(std::span<const Argument> arguments) const {
     throw InputError(
         fmt::format("the kernel takes {} arguments, not {}", expected_.size(), arguments.size()));
   }
-  std::array<RawArgument, most_quick_arguments> raw;
-  if (arguments.size() <= raw.size() && are_plainly_valid(arguments, raw.data())) {
-    runtime_->launch({raw.data(), arguments.size()}, 1);
-  } else {
-    check_and_launch(arguments);
-  }
+  std::array<const Buffer*, most_quick_arguments> buffers;
+  const std::size_t count = std::min(arguments.size(), buffers.size());
+  for (std::size_t i = 0; i < count; ++i) buffers[i] = &arguments[i].buffer;
+  if (!try_call({buffers.data(), count})) check_and_launch(arguments);
 }
 
-bool Executable::are_plainly_valid(std::span<const Argument> arguments, RawArgument* raw) const {
+bool Executable::try_call(std::span<const Buffer* const> arguments) const {
+  if (arguments.size() != expected_.size() || arguments.size() > most_quick_arguments) return false;
+  std::array<RawArgument, most_quick_arguments> raw;
+  std::array<RawArgument, most_quick_arguments> hulls;
+  alignas(std::max_align_t) std::array<std::byte, quick_image_bytes> images;
+  std::size_t used = 0;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Buffer& buffer = arguments[i].buffer;
+    const Buffer& buffer = *arguments[i];
     const Expected& expected = expected_[i];
     if (buffer.size() != expected.count || buffer.dtype != expected.dtype ||
-        !buffer.is_row_major() || (expected.is_output && !buffer.writable) ||
-        !rows_fit(buffer, expected.extents)) {
+        (expected.is_output && !buffer.writable) || !rows_fit(buffer, expected.extents)) {
       return false;
     }
-    raw[i] = {buffer.data, static_cast<std::size_t>(expected.count) * size_of(buffer.dtype)};
-    for (std::size_t j = 0; j < i; ++j) {
-      if ((expected.is_output || expected_[j].is_output) && overlap(raw[i], raw[j])) return false;
+    const std::size_t bytes = static_cast<std::size_t>(expected.count) * size_of(buffer.dtype);
+    raw[i] = {buffer.data, bytes};
+    hulls[i] = {buffer.data, bytes};  // Reading `raw[i]` back in one piece would stall.
+    if (!buffer.is_row_major()) {
+      if (bytes >= images.size() - used) return false;
+      hulls[i] = hull_of(buffer);
+      raw[i].data = &images[used];
+      used += (bytes / sizeof(gem::Complex) + 1) * sizeof(gem::Complex);
+      if (runtime_->parameters[i].intent != Intent::out) transfer<true>(buffer, raw[i].data);
     }
+    if (expected.bound && stray_subscript(raw[i], buffer.dtype, *expected.bound)) return false;
+    for (std::size_t j = 0; j < i; ++j) {
+      if ((expected.is_output || expected_[j].is_output) && overlap(hulls[i], hulls[j]))
+        return false;
+    }
+  }
+  runtime_->launch({raw.data(), arguments.size()}, 1);
+  for (std::size_t i = 0; used > 0 && i < arguments.size(); ++i) {
+    if (expected_[i].is_output && raw[i].data != arguments[i]->data)
+      transfer<false>(*arguments[i], raw[i].data);
   }
   return true;
 }
@@ -222,12 +263,14 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
     if (!buffer.is_row_major()) {
       images[i].resize(raw[i].bytes);
       raw[i].data = images[i].data();
-      if (runtime_->parameters[i].intent != Intent::out) transfer(buffer, images[i].data(), true);
+      if (runtime_->parameters[i].intent != Intent::out) transfer<true>(buffer, raw[i].data);
     }
     if (const auto& bound = parameter.symbol().bound) {
-      const auto check = buffer.dtype == gem::DType::int32 ? check_subscripts<std::int32_t>
-                                                           : check_subscripts<std::int64_t>;
-      check(parameter, raw[i], gem::evaluate_extent(*bound, sizes));
+      const std::int64_t limit = gem::evaluate_extent(*bound, sizes);
+      if (const auto stray = stray_subscript(raw[i], buffer.dtype, limit)) {
+        refuse(parameter, fmt::format("has {} at position {}, outside [0, {})", stray->second,
+                                      stray->first, limit));
+      }
     }
     for (std::size_t j = 0; j < i; ++j) {
       if ((expected_[i].is_output || expected_[j].is_output) &&
@@ -244,7 +287,7 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   runtime_->launch(raw, is_batched_ ? *arguments.back().size : 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (expected_[i].is_output && !images[i].empty())
-      transfer(arguments[i].buffer, images[i].data(), false);
+      transfer<false>(arguments[i].buffer, raw[i].data);
   }
 }
 

@@ -38,6 +38,12 @@ class Executable {
   /// The same with one argument for each of `parameters`, in order. Their names are not read.
   void call(std::span<const Argument> arguments) const;
 
+  /// The quick part of `call`, for small programs of constant shapes. It allocates nothing. Where
+  /// it returns false it has written nothing, and `call` will either run the program or say why
+  /// not.
+  bool try_call(std::span<const Buffer* const> arguments) const;
+  static constexpr std::size_t most_quick_arguments = 16;
+
   /// The variables and sizes, with the shapes that a caller must give.
   const gem::Exprs& parameters() const { return parameters_; }
 
@@ -51,9 +57,9 @@ class Executable {
     bool is_output;
     std::vector<std::int64_t> extents;  ///< If constant.
     std::int64_t count;                 ///< Of entries, or -1 if each call must be checked in full.
+    std::optional<std::int64_t> bound;  ///< Of an index array.
   };
 
-  bool are_plainly_valid(std::span<const Argument> arguments, RawArgument* raw) const;
   void check_and_launch(std::span<const Argument> arguments) const;
 
   gem::Exprs parameters_;

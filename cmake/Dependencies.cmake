@@ -48,6 +48,11 @@ endif()
 if(GEMCUT_FORMS)
   find_package(Basix 0.11 CONFIG QUIET HINTS ${wheel_folders})
   gemcut_need(Basix_FOUND "Basix 0.11 (pip install 'fenics-basix==0.11.*'), or -DGEMCUT_FORMS=OFF")
+  # The wheel brings its own BLAS, whose dependencies the loader finds but the linker does not.
+  get_filename_component(bundled "${Basix_DIR}/../../../../fenics_basix.libs" ABSOLUTE)
+  if(Basix_FOUND AND EXISTS "${bundled}")
+    target_link_options(Basix::basix INTERFACE "LINKER:-rpath-link,${bundled}")
+  endif()
 endif()
 
 if(GEMCUT_PYTHON)

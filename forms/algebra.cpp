@@ -71,7 +71,7 @@ Expr inner(const Expr& a, const Expr& b) {
 }
 
 Expr dot(const Expr& a, const Expr& b, int count) {
-  if (a.rank() == 0 && b.rank() == 0) return Expr{a.value() * b.value()};
+  if (a.rank() == 0 && b.rank() == 0) return {a.value() * b.value(), free_indices_of({a, b})};
   const gem::Shape &left = a.value().shape(), &right = b.value().shape();
   if (count < 0 || count > std::min(a.rank(), b.rank()) ||
       !std::equal(left.end() - count, left.end(), right.begin())) {
@@ -82,8 +82,8 @@ Expr dot(const Expr& a, const Expr& b, int count) {
   const Indices last = gem::indices_for({right.begin() + count, right.end()});
   const gem::Expr product = gem::indexed(a.value(), gem::concatenate(first, summed)) *
                             gem::indexed(b.value(), gem::concatenate(summed, last));
-  return Expr{
-      gem::component_tensor(gem::concatenate(first, last), gem::index_sum(summed, product))};
+  return {gem::component_tensor(gem::concatenate(first, last), gem::index_sum(summed, product)),
+          free_indices_of({a, b})};
 }
 
 Expr outer(const Expr& a, const Expr& b) { return dot(conj(a), b, 0); }
@@ -94,7 +94,7 @@ Expr cross(const Expr& a, const Expr& b) {
   const auto minor = [&](int i, int j) {
     return a.value()(i) * b.value()(j) - a.value()(j) * b.value()(i);
   };
-  return Expr{gem::list_tensor({minor(1, 2), minor(2, 0), minor(0, 1)})};
+  return {gem::list_tensor({minor(1, 2), minor(2, 0), minor(0, 1)}), free_indices_of({a, b})};
 }
 
 Expr perp(const Expr& a) {
@@ -105,7 +105,8 @@ Expr perp(const Expr& a) {
 Expr transpose(const Expr& a) {
   require_shape(a.rank() == 2, "transpose()", "a matrix", a);
   const Indices axes = gem::indices_for(a.value().shape());
-  return Expr{gem::component_tensor({axes[1], axes[0]}, gem::indexed(a.value(), axes))};
+  return {gem::component_tensor({axes[1], axes[0]}, gem::indexed(a.value(), axes)),
+          a.free_indices()};
 }
 
 Expr tr(const Expr& a) {
@@ -115,12 +116,12 @@ Expr tr(const Expr& a) {
 
 Expr sym(const Expr& a) {
   square_size("sym()", a);
-  return Expr{(a.value() + transpose(a).value()) / 2};
+  return (a + transpose(a)) / 2;
 }
 
 Expr skew(const Expr& a) {
   square_size("skew()", a);
-  return Expr{(a.value() - transpose(a).value()) / 2};
+  return (a - transpose(a)) / 2;
 }
 
 Expr dev(const Expr& a) {
@@ -153,38 +154,39 @@ Expr cofac(const Expr& a) {
                    [&](int i, int j) { return cofactor(entries, i, j); });
 }
 
-Expr conj(const Expr& a) { return Expr{gem::conj(a.value())}; }
-Expr real(const Expr& a) { return Expr{gem::real(a.value())}; }
-Expr imag(const Expr& a) { return Expr{gem::imag(a.value())}; }
-Expr abs(const Expr& a) { return Expr{gem::call(gem::Function::fabs, {a.value()})}; }
+Expr conj(const Expr& a) { return {gem::conj(a.value()), a.free_indices()}; }
+Expr real(const Expr& a) { return {gem::real(a.value()), a.free_indices()}; }
+Expr imag(const Expr& a) { return {gem::imag(a.value()), a.free_indices()}; }
+Expr abs(const Expr& a) { return {gem::call(gem::Function::fabs, {a.value()}), a.free_indices()}; }
 Expr sign(const Expr& a) { return conditional(eq(a, 0), 0, conditional(a < 0, -1, 1)); }
 
 Expr apply(gem::Function function, const Exprs& arguments) {
   const std::string name = fmt::format("{}()", name_of(function));
   gem::Exprs values;
   for (const Expr& argument : arguments) values.push_back(scalar(name.c_str(), argument));
-  return Expr{gem::call(function, values)};
+  return {gem::call(function, values), free_indices_of(arguments)};
 }
 
 Condition operator<(const Expr& a, const Expr& b) {
-  return {scalar("comparison", a) < scalar("comparison", b)};
+  return {scalar("comparison", a) < scalar("comparison", b), free_indices_of({a, b})};
 }
 Condition operator<=(const Expr& a, const Expr& b) {
-  return {scalar("comparison", a) <= scalar("comparison", b)};
+  return {scalar("comparison", a) <= scalar("comparison", b), free_indices_of({a, b})};
 }
 Condition eq(const Expr& a, const Expr& b) {
-  return {gem::equal(scalar("comparison", a), scalar("comparison", b))};
+  return {gem::equal(scalar("comparison", a), scalar("comparison", b)), free_indices_of({a, b})};
 }
-Condition operator!(const Condition& a) { return {gem::logical_not(a.value)}; }
+Condition operator!(const Condition& a) { return {gem::logical_not(a.value), a.indices}; }
 Condition operator&&(const Condition& a, const Condition& b) {
-  return {gem::logical_and(a.value, b.value)};
+  return {gem::logical_and(a.value, b.value), gem::unite(a.indices, b.indices)};
 }
 Condition operator||(const Condition& a, const Condition& b) {
-  return {gem::logical_or(a.value, b.value)};
+  return {gem::logical_or(a.value, b.value), gem::unite(a.indices, b.indices)};
 }
 
 Expr conditional(const Condition& condition, const Expr& then, const Expr& otherwise) {
-  return Expr{gem::conditional(condition.value, then.value(), otherwise.value())};
+  return {gem::conditional(condition.value, then.value(), otherwise.value()),
+          gem::unite(condition.indices, free_indices_of({then, otherwise}))};
 }
 
 }  // namespace gemcut::forms

@@ -50,8 +50,8 @@ inline Expr erf(const Expr& a) { return apply(gem::Function::erf, {a}); }
 inline Expr atan2(const Expr& y, const Expr& x) { return apply(gem::Function::atan2, {y, x}); }
 inline Expr pow(const Expr& a, const Expr& b) { return apply(gem::Function::pow, {a, b}); }
 /// A whole exponent makes a polynomial, whose degree is known.
-template <std::integral T>
-Expr pow(const Expr& a, T exponent) {
+template <std::integral T, std::derived_from<Expr> Base = Expr>
+Expr pow(const Base& a, T exponent) {
   return pow(a, Expr{gem::Expr{exponent}});
 }
 
@@ -72,6 +72,7 @@ inline Expr bessel_k(double order, const Expr& x) {
 /// A comparison of scalars, or several combined.
 struct Condition {
   gem::Expr value;
+  gem::Indices indices{};  ///< The free ones, as in Expr.
 };
 
 Condition operator<(const Expr& a, const Expr& b);

@@ -18,7 +18,8 @@ using View = basix::element::mdspan_t<const double, rank>;
 BasisTraits traits_of(const Definition& e) {
   using basix::sobolev::space;
   const space sobolev = e.sobolev_space();
-  return {.signature = fmt::format("basix {}", e.hash()),
+  // Basix gives some different orderings one hash.
+  return {.signature = fmt::format("basix {} {}", e.hash(), fmt::join(e.dof_ordering(), " ")),
           .cell = static_cast<Cell>(e.cell_type()),
           .dof_count = e.dim(),
           .degree = e.embedded_superdegree(),
@@ -134,7 +135,7 @@ struct Functionals {
 
 Definition enrich(const std::vector<Definition>& parts, Cell cell) {
   const Definition& first = parts.front();
-  int subdegree = -1;
+  int subdegree = first.embedded_subdegree();
   int degree = 0;
   std::size_t dofs = 0;
   auto polyset = basix::polyset::type::standard;
@@ -146,7 +147,7 @@ Definition enrich(const std::vector<Definition>& parts, Cell cell) {
       throw UnsupportedError(
           "enriched(): the parts must have one map and one shape, and no derivative DoFs");
     }
-    subdegree = std::max(subdegree, part.embedded_subdegree());
+    subdegree = std::min(subdegree, part.embedded_subdegree());
     degree = std::max(degree, part.embedded_superdegree());
     dofs += part.dim();
     polyset = basix::polyset::superset(first.cell_type(), polyset, part.polyset_type());

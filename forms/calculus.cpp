@@ -70,7 +70,8 @@ Expr gradient(const Expr& a, std::optional<int> dimension, bool axis_first) {
   const Indices axes = gem::indices_for(a.value().shape());
   return Expr{
       gem::component_tensor(axis_first ? gem::concatenate({k}, axes) : gem::concatenate(axes, {k}),
-                            gem::indexed(partial(a, k), axes))};
+                            gem::indexed(partial(a, k), axes)),
+      a.free_indices()};
 }
 
 Expr divergence(const char* operation, const Expr& a, bool over_first_axis) {
@@ -79,7 +80,8 @@ Expr divergence(const char* operation, const Expr& a, bool over_first_axis) {
   const Index k = over_first_axis ? axes.front() : axes.back();
   dimension_for(a, static_cast<int>(*k.extent().as_integer()));
   return Expr{gem::component_tensor(gem::without(axes, {k}),
-                                    gem::index_sum(k, gem::indexed(partial(a, k), axes)))};
+                                    gem::index_sum(k, gem::indexed(partial(a, k), axes))),
+              a.free_indices()};
 }
 
 /// `value` under the gradients and the restriction that `terminal` has.
@@ -163,7 +165,7 @@ Expr curl(const Expr& a) {
   const int dimension = a.rank() == 0 ? 2 : a.shape().front();
   require_shape(a.rank() <= 1 && (dimension == 2 || dimension == 3), "curl()",
                 "a scalar or a vector of 2 or 3", a);
-  const Expr g = grad(a, a.value().is_zero() ? std::optional{dimension} : std::nullopt);
+  const Expr g = grad(a, dimension);
   if (a.rank() == 0) return as_vector({g[1], -g[0]});
   const auto circulation = [&](int i, int j) { return g(j, i) - g(i, j); };
   return dimension == 2 ? circulation(0, 1)
@@ -202,7 +204,8 @@ Expr diff(const Expr& a, const Expr& with_respect_to) {
     return gem::component_tensor(own, unit);
   });
   const Indices first = gem::indices_for(d.shape());
-  return Expr{gem::component_tensor(gem::concatenate(first, last), gem::indexed(d, first))};
+  return Expr{gem::component_tensor(gem::concatenate(first, last), gem::indexed(d, first)),
+              a.free_indices()};
 }
 
 Expr derivative(const Expr& a, const Replacements& directions) {

@@ -14,8 +14,11 @@ namespace {
 gem::Shape to_shape(const std::vector<int>& extents) { return {extents.begin(), extents.end()}; }
 
 void require_same_indices(const char* operation, const Expr& a, const Expr& b) {
-  const bool folded = a.value().op() == gem::Op::literal || b.value().op() == gem::Op::literal;
-  if (!folded && a.value().free_indices() != b.value().free_indices()) {
+  const gem::Indices left = a.free_indices(), right = b.free_indices();
+  // Any number has whichever indices the other term has.
+  const bool is_number = (a.value().op() == gem::Op::literal && left.empty()) ||
+                         (b.value().op() == gem::Op::literal && right.empty());
+  if (!is_number && left != right) {
     throw InputError(fmt::format("{}: the terms have different free indices", operation));
   }
 }
@@ -29,6 +32,19 @@ void require_shape(bool holds, const char* operation, const char* expected, cons
   }
 }
 
+Expr::Expr(gem::Expr value, const gem::Indices& indices)
+    : value_(std::move(value)), folded_(gem::without(indices, value_.free_indices())) {
+  std::ranges::sort(folded_);
+}
+
+gem::Indices Expr::free_indices() const { return gem::unite(value_.free_indices(), folded_); }
+
+gem::Indices free_indices_of(const Exprs& operands) {
+  gem::Indices all;
+  for (const Expr& operand : operands) all = gem::unite(all, operand.free_indices());
+  return all;
+}
+
 std::vector<int> Expr::shape() const {
   const auto extents = *gem::constant_extents(value_.shape());
   return {extents.begin(), extents.end()};
@@ -38,7 +54,7 @@ Expr Expr::at(const gem::Exprs& subscripts) const {
   const gem::Shape& extents = value_.shape();
   require_shape(subscripts.size() <= extents.size(), "indexing", "an axis for each subscript",
                 *this);
-  gem::Indices seen = value_.free_indices();
+  gem::Indices seen = free_indices();
   gem::Indices repeated;
   for (std::size_t axis = 0; axis < subscripts.size(); ++axis) {
     if (subscripts[axis].op() != gem::Op::index) continue;
@@ -51,24 +67,25 @@ Expr Expr::at(const gem::Exprs& subscripts) const {
       gem::indices_for({extents.begin() + std::ssize(subscripts), extents.end()});
   gem::Exprs all = subscripts;
   all.insert(all.end(), rest.begin(), rest.end());
-  return sum(repeated, Expr{gem::component_tensor(rest, value_.at(all))});
+  return sum(repeated, Expr{gem::component_tensor(rest, value_.at(all)), seen});
 }
 
-Expr operator-(const Expr& a) { return Expr{-a.value()}; }
+Expr operator-(const Expr& a) { return {-a.value(), a.free_indices()}; }
 
 Expr operator+(const Expr& a, const Expr& b) {
   require_same_indices("sum", a, b);
-  return Expr{a.value() + b.value()};
+  return {a.value() + b.value(), free_indices_of({a, b})};
 }
 
 Expr operator-(const Expr& a, const Expr& b) {
   require_same_indices("difference", a, b);
-  return Expr{a.value() - b.value()};
+  return {a.value() - b.value(), free_indices_of({a, b})};
 }
 
 Expr operator*(const Expr& a, const Expr& b) {
-  const gem::Indices repeated = gem::within(a.value().free_indices(), b.value().free_indices());
-  if (a.rank() == 0 || b.rank() == 0) return sum(repeated, Expr{a.value() * b.value()});
+  const gem::Indices repeated = gem::within(a.free_indices(), b.free_indices());
+  if (a.rank() == 0 || b.rank() == 0)
+    return sum(repeated, {a.value() * b.value(), free_indices_of({a, b})});
   if (a.rank() != 2 || b.rank() > 2 || a.shape().back() != b.shape().front()) {
     throw InputError(
         fmt::format("product: shapes {} and {} do not multiply; see inner(), dot() and outer()",
@@ -79,13 +96,13 @@ Expr operator*(const Expr& a, const Expr& b) {
 
 Expr operator/(const Expr& a, const Expr& b) {
   require_shape(b.rank() == 0, "quotient", "a scalar divisor", b);
-  return Expr{a.value() / b.value()};
+  return {a.value() / b.value(), free_indices_of({a, b})};
 }
 
 Expr as_vector(const Exprs& items) {
   gem::Exprs values;
   for (const Expr& item : items) values.push_back(item.value());
-  return Expr{gem::list_tensor(values)};
+  return {gem::list_tensor(values), free_indices_of(items)};
 }
 
 Expr as_matrix(const std::vector<Exprs>& rows) {
@@ -95,14 +112,14 @@ Expr as_matrix(const std::vector<Exprs>& rows) {
 }
 
 Expr as_tensor(const Expr& entry, const gem::Indices& axes) {
-  return Expr{gem::component_tensor(axes, entry.value())};
+  return {gem::component_tensor(axes, entry.value()), gem::without(entry.free_indices(), axes)};
 }
 
 Expr sum(const gem::Indices& indices, const Expr& term) {
   if (indices.empty()) return term;
   const gem::Indices axes = gem::indices_for(term.value().shape());
-  return Expr{
-      gem::component_tensor(axes, gem::index_sum(indices, gem::indexed(term.value(), axes)))};
+  return {gem::component_tensor(axes, gem::index_sum(indices, gem::indexed(term.value(), axes))),
+          gem::without(term.free_indices(), indices)};
 }
 
 Expr zero(const std::vector<int>& shape) { return Expr{gem::zeros(to_shape(shape))}; }

@@ -24,10 +24,16 @@ class Expr {
   Expr(T value) : value_(static_cast<double>(value)) {}
   Expr(gem::Complex value) : value_(value) {}
   explicit Expr(gem::Expr value) : value_(std::move(value)) {}
+  /// With free indices that `value` may lack.
+  Expr(gem::Expr value, const gem::Indices& indices);
 
   const gem::Expr& value() const { return value_; }
   std::vector<int> shape() const;
   int rank() const { return static_cast<int>(value_.shape().size()); }
+
+  /// As written, in order of creation. The value may have fewer: `as_vector({1, 1})[i]` folds to 1,
+  /// yet its square is a sum of two terms.
+  gem::Indices free_indices() const;
 
   /// The part at these leading subscripts, which are numbers or indices.
   template <class... Subscripts>
@@ -39,9 +45,12 @@ class Expr {
 
  private:
   gem::Expr value_;
+  gem::Indices folded_;
 };
 
 using Exprs = std::vector<Expr>;
+
+gem::Indices free_indices_of(const Exprs& operands);
 
 Expr operator-(const Expr& a);
 Expr operator+(const Expr& a, const Expr& b);

@@ -43,11 +43,14 @@ std::string_view name_of(IntegralType type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declared)
-    : integrals_(std::move(integrals)) {
-  std::erase_if(integrals_, [](const Integral& integral) {
-    return integral.integrand.value().is_zero() && integral.integrand.rank() == 0;
-  });
+Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declared) {
+  for (Integral& integral : integrals) {
+    if (!integral.integrand.value().is_zero() || integral.integrand.rank() > 0) {
+      integrals_.push_back(std::move(integral));
+    } else if (integral.measure.mesh) {
+      vanished_.push_back({0, integral.measure});
+    }
+  }
   for (auto& [integrand, measure, directions] : integrals_) {
     require_shape(integrand.rank() == 0, "integral", "a scalar integrand", integrand);
     if (!integrand.value().free_indices().empty())
@@ -63,6 +66,12 @@ Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declare
   arguments_ = arguments_in(all);
 }
 
+std::vector<Integral> Form::with_vanished() const {
+  std::vector<Integral> all = integrals_;
+  all.insert(all.end(), vanished_.begin(), vanished_.end());
+  return all;
+}
+
 gem::Exprs Form::roots() const {
   gem::Exprs all;
   for (const Integral& integral : integrals_) {
@@ -74,7 +83,7 @@ gem::Exprs Form::roots() const {
 
 Form Form::part(IntegralType type, int subdomain) const {
   std::vector<Integral> chosen;
-  for (const Integral& integral : integrals_) {
+  for (const Integral& integral : with_vanished()) {
     for (const int id : integral.measure.subdomains) {
       if (integral.measure.type != type || id != subdomain) continue;
       chosen.push_back({integral.integrand, integral.measure(id), integral.shape_directions});
@@ -96,8 +105,8 @@ Form operator*(const Expr& integrand, const Measure& measure) {
 }
 
 Form operator+(const Form& a, const Form& b) {
-  std::vector<Integral> integrals = a.integrals();
-  integrals.insert(integrals.end(), b.integrals().begin(), b.integrals().end());
+  std::vector<Integral> integrals = a.with_vanished();
+  for (Integral& integral : b.with_vanished()) integrals.push_back(std::move(integral));
   std::vector<Argument> declared = a.arguments();
   declared.insert(declared.end(), b.arguments().begin(), b.arguments().end());
   return Form{std::move(integrals), declared};
@@ -108,7 +117,7 @@ Form operator*(const Expr& factor, const Form& form) {
                           [](auto& t) { return t.mesh.has_value(); })) {
     throw InputError("a form can be multiplied only by numbers and constants");
   }
-  std::vector<Integral> integrals = form.integrals();
+  std::vector<Integral> integrals = form.with_vanished();
   for (Integral& integral : integrals) integral.integrand = factor * integral.integrand;
   return Form{std::move(integrals), form.arguments()};
 }

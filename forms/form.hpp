@@ -60,6 +60,8 @@ class Form {
   explicit Form(std::vector<Integral> integrals, const std::vector<Argument>& declared = {});
 
   const std::vector<Integral>& integrals() const { return integrals_; }
+  /// Those, and then the ones that are zero but still say where the form was integrated.
+  std::vector<Integral> with_vanished() const;
   /// By number.
   const std::vector<Argument>& arguments() const { return arguments_; }
   int rank() const { return static_cast<int>(arguments_.size()); }
@@ -75,6 +77,7 @@ class Form {
 
  private:
   std::vector<Integral> integrals_;
+  std::vector<Integral> vanished_;
   std::vector<Argument> arguments_;
 };
 
@@ -83,6 +86,8 @@ Form operator+(const Form& a, const Form& b);
 Form operator*(const Expr& factor, const Form& form);
 inline Form operator-(const Form& a) { return Expr{-1} * a; }
 inline Form operator-(const Form& a, const Form& b) { return a + -b; }
+inline Form& operator+=(Form& a, const Form& b) { return a = a + b; }
+inline Form& operator-=(Form& a, const Form& b) { return a = a - b; }
 
 /// The arguments in some expressions, by number. Throws if two differ but have one number.
 std::vector<Argument> arguments_in(const gem::Exprs& roots);

@@ -11,7 +11,7 @@ namespace {
 
 template <class Map>
 std::vector<Integral> map_integrands(const Form& form, Map map) {
-  std::vector<Integral> integrals = form.integrals();
+  std::vector<Integral> integrals = form.with_vanished();
   for (Integral& integral : integrals) integral.integrand = map(integral.integrand);
   return integrals;
 }
@@ -35,7 +35,7 @@ Form derivative(const Form& form, const Expr& function, const Expr& direction) {
       terminal->quantity == Quantity::spatial_coordinate) {
     require_shape(direction.shape() == function.shape(), "derivative()",
                   "a direction shaped like the coordinate", direction);
-    std::vector<Integral> integrals = form.integrals();
+    std::vector<Integral> integrals = form.with_vanished();
     for (Integral& integral : integrals) integral.shape_directions.push_back(direction);
     return Form{std::move(integrals), arguments};
   }

@@ -62,14 +62,25 @@ Exprs split(const Expr& function) {
   return parts;
 }
 
+Exprs split(const Expr& function, std::size_t count) {
+  Exprs parts = split(function);
+  if (parts.size() != count) {
+    throw InputError("split(): expected " + std::to_string(count) + " parts, found " +
+                     std::to_string(parts.size()));
+  }
+  return parts;
+}
+
 Expr restricted(const Expr& a, Side side) {
   if (side == Side::none) return a;
-  return Expr{map_terminals(a.value(), [&](Terminal terminal) {
-    if (terminal.side != Side::none)
-      throw InputError("'" + terminal.name + "' is restricted twice");
-    if (terminal.mesh) terminal.side = side;
-    return to_expr(std::move(terminal));
-  })};
+  return Expr{map_terminals(a.value(),
+                            [&](Terminal terminal) {
+                              if (terminal.side != Side::none)
+                                throw InputError("'" + terminal.name + "' is restricted twice");
+                              if (terminal.mesh) terminal.side = side;
+                              return to_expr(std::move(terminal));
+                            }),
+              a.free_indices()};
 }
 
 Expr avg(const Expr& a) { return 0.5 * (plus(a) + minus(a)); }

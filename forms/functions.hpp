@@ -40,6 +40,16 @@ class Constant : public Expr {
 
 /// The parts of an argument or a coefficient in a mixed space.
 Exprs split(const Expr& function);
+/// The same, but it throws unless there are `count` parts.
+Exprs split(const Expr& function, std::size_t count);
+
+/// `auto [velocity, pressure] = split<2>(w);`
+template <std::size_t count>
+std::array<Expr, count> split(const Expr& function) {
+  const Exprs parts = split(function, count);
+  return [&]<std::size_t... k>(std::index_sequence<k...>) { return std::array{parts[k]...}; }
+  (std::make_index_sequence<count>{});
+}
 
 /// The value on one side of an interior facet.
 Expr restricted(const Expr& a, Side side);

@@ -40,7 +40,20 @@ ElementProgram program_for(const Form& form, const Options& options) {
   }
   if (!parts.empty())
     return integral_program(form.part(parts[0].first, parts[0].second), options, convention);
-  throw InputError("the form is zero, and has no integral to compile");
+  const std::vector<Integral> zeros = form.with_vanished();
+  const auto is_like_the_first = [&](auto& z) { return z.measure.type == zeros[0].measure.type; };
+  if (zeros.empty() || !std::ranges::all_of(zeros, is_like_the_first))
+    throw InputError("the form is zero, and has no one type of integral to compile");
+  return integral_program(form, options, convention);
+}
+
+/// The entities' numbers, and their permutations.
+std::array<Buffer, 2> selectors_of(std::span<const Entity> entities) {
+  const auto column = [&](std::int32_t Entity::*member) {
+    return Buffer{entities.empty() ? nullptr : &(entities[0].*member), std::ssize(entities), 1,
+                  sizeof(Entity) / sizeof(std::int32_t), 1};
+  };
+  return {column(&Entity::number), column(&Entity::permutation)};
 }
 
 }  // namespace
@@ -55,26 +68,23 @@ KernelBase::KernelBase(const ElementProgram& element, const Options& options, bo
   if (element.mesh) entity_cells_ = entity_cells(element.mesh->cell(), dimension_of(entity_cell_));
 }
 
-void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
-                      std::span<const Binding> bindings, std::span<const Entity> entities,
-                      std::optional<std::int64_t> count) const {
-  thread_local std::vector<backends::Argument>
-      arguments;  // Kept, so that a call does not allocate.
-  arguments.clear();
-  arguments.emplace_back("", tensor);
-  arguments.emplace_back("", coordinates);
-  for (const gem::Expr& function : functions_) {
-    const auto binding =
-        std::ranges::find_if(bindings, [&](auto& b) { return b.function.value() == function; });
-    if (binding == bindings.end()) {
-      throw InputError(fmt::format("no values are given for '{}'",
-                                   executable_.parameters()[arguments.size()].symbol().name));
-    }
-    arguments.emplace_back("", binding->values);
+const Buffer& KernelBase::values_for(std::size_t function,
+                                     std::span<const Binding> bindings) const {
+  for (const Binding& binding : bindings) {
+    if (binding.is_for(functions_[function])) return binding.values();
+  }
+  throw InputError(fmt::format("no values are given for '{}'",
+                               executable_.parameters()[first_function + function].symbol().name));
+}
+
+void KernelBase::check(std::span<const Entity> entities, bool may_be_empty) const {
+  if (selector_count_ == 0 && !entities.empty())
+    throw InputError("the kernel is for whole cells, but is given entities");
+  if (entities.empty() && !may_be_empty) {
+    throw InputError(
+        fmt::format("the kernel is for a {} of the cell, so say which", name_of(entity_cell_)));
   }
   for (const Entity& entity : entities) {
-    if (selector_count_ == 0)
-      throw InputError("the kernel is for whole cells, but is given entities");
     if (entity.number >= 0 && entity.number < std::ssize(entity_cells_) &&
         entity_cells_[entity.number] != entity_cell_) {
       throw InputError(fmt::format("the kernel is for a {}, but entity {} is a {}",
@@ -82,17 +92,32 @@ void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
                                    name_of(entity_cells_[entity.number])));
     }
   }
-  if (selector_count_ > 0 && entities.empty() && count != 0) {
-    throw InputError(
-        fmt::format("the kernel is for a {} of the cell, so say which", name_of(entity_cell_)));
-  }
-  for (std::size_t k = 0; k < selector_count_; ++k) {
-    const std::int32_t* first = entities.empty() ? nullptr
-                                : k == 0         ? &entities[0].number
-                                                 : &entities[0].permutation;
-    arguments.emplace_back(
-        "", Buffer{first, std::ssize(entities), 1, sizeof(Entity) / sizeof(std::int32_t), 1});
-  }
+}
+
+bool KernelBase::try_call(const Buffer& tensor, const Buffer& coordinates,
+                          std::span<const Binding> bindings, const List<Entity>& entities) const {
+  std::array<const Buffer*, backends::Executable::most_quick_arguments> buffers;
+  std::size_t size = 0;
+  if (executable_.parameters().size() > buffers.size()) return false;
+  buffers[size++] = &tensor;
+  buffers[size++] = &coordinates;
+  for (std::size_t k = 0; k < functions_.size(); ++k) buffers[size++] = &values_for(k, bindings);
+  if (selector_count_ == 0) return entities.empty() && executable_.try_call({buffers.data(), size});
+  check(entities, false);
+  const std::array<Buffer, 2> selectors = selectors_of(entities);
+  for (std::size_t k = 0; k < selector_count_; ++k) buffers[size++] = &selectors[k];
+  return executable_.try_call({buffers.data(), size});
+}
+
+void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
+                      std::span<const Binding> bindings, std::span<const Entity> entities,
+                      std::optional<std::int64_t> count) const {
+  std::vector<backends::Argument> arguments{{"", tensor}, {"", coordinates}};
+  for (std::size_t k = 0; k < functions_.size(); ++k)
+    arguments.emplace_back("", values_for(k, bindings));
+  check(entities, selector_count_ == 0 || count == 0);
+  const std::array<Buffer, 2> selectors = selectors_of(entities);
+  for (std::size_t k = 0; k < selector_count_; ++k) arguments.emplace_back("", selectors[k]);
   if (count) arguments.emplace_back("", *count);
   executable_.call(arguments);
 }

@@ -1,6 +1,8 @@
 // Compiled forms that are called from C++.
 #pragma once
 
+#include <array>
+#include <cstring>
 #include <initializer_list>
 
 #include <gemcut/backends/executable.hpp>
@@ -11,10 +13,48 @@ namespace gemcut::forms {
 /// A contiguous range, an Eigen matrix or vector, or one number.
 using backends::Buffer;
 
-/// The DoFs of a coefficient on the cell, or the value of a constant.
-struct Binding {
-  const Expr& function;
-  Buffer values;
+/// The DoFs of a coefficient on the cell, or the value of a constant. It refers to the caller's
+/// array or variable, which is read at each call; it keeps a copy only of a temporary number.
+class Binding {
+ public:
+  Binding(const Expr& function, Buffer values)
+      : key_(function.value().address()), values_(values) {}
+
+  template <backends::FloatingNumber T>
+  requires(!std::is_reference_v<T>) Binding(const Expr& function, T&& number)
+      : Binding(function, Buffer{number}) {
+    std::memcpy(number_.data(), &number, sizeof number);
+    values_.data = number_.data();
+  }
+
+  Binding(const Binding& other) { *this = other; }
+  Binding& operator=(const Binding& other) {
+    if (this == &other) return *this;
+    key_ = other.key_;
+    values_ = other.values_;
+    if (values_.data == other.number_.data()) {
+      number_ = other.number_;
+      values_.data = number_.data();
+    }
+    return *this;
+  }
+
+  bool is_for(const gem::Expr& function) const { return function.address() == key_; }
+  const Buffer& values() const { return values_; }
+
+ private:
+  const gem::Node* key_ = nullptr;  // Never followed. Counting a reference would slow each call.
+  Buffer values_;
+  alignas(gem::Complex) std::array<std::byte, sizeof(gem::Complex)> number_{};
+};
+
+/// A parameter that takes a contiguous range, or a list in braces.
+template <class T>
+struct List : std::span<const T> {
+  List() = default;
+  List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.size()) {}
+  template <std::convertible_to<std::span<const T>> Range>
+  List(const Range& items) : std::span<const T>(items) {}
 };
 
 /// An entity of a cell, by its number in the reference cell. On an interior facet, and for
@@ -37,8 +77,14 @@ class KernelBase {
   /// `entities` has a number and a permutation for each side of each item.
   void call(const Buffer& tensor, const Buffer& coordinates, std::span<const Binding> bindings,
             std::span<const Entity> entities, std::optional<std::int64_t> count) const;
+  /// The same for one item, without allocating. False if it takes `call` to do it or to refuse it.
+  bool try_call(const Buffer& tensor, const Buffer& coordinates, std::span<const Binding> bindings,
+                const List<Entity>& entities) const;
 
  private:
+  const Buffer& values_for(std::size_t function, std::span<const Binding> bindings) const;
+  void check(std::span<const Entity> entities, bool may_be_empty) const;
+
   backends::Executable executable_;
   gem::Exprs functions_;
   std::size_t selector_count_;
@@ -56,13 +102,9 @@ class Kernel : public KernelBase {
   /// binding for a function that the form lacks is ignored. On an interior facet, give two
   /// entities, and in each array the plus cell's entries and then the minus cell's.
   void operator()(const Buffer& tensor, const Buffer& coordinates,
-                  std::initializer_list<Binding> bindings = {},
-                  std::initializer_list<Entity> entities = {}) const {
-    call(tensor, coordinates, bindings, entities, std::nullopt);
-  }
-  void operator()(const Buffer& tensor, const Buffer& coordinates,
-                  std::span<const Binding> bindings, std::span<const Entity> entities = {}) const {
-    call(tensor, coordinates, bindings, entities, std::nullopt);
+                  const List<Binding>& bindings = {}, const List<Entity>& entities = {}) const {
+    if (!try_call(tensor, coordinates, bindings, entities))
+      call(tensor, coordinates, bindings, entities, std::nullopt);
   }
 };
 
@@ -74,17 +116,13 @@ class BatchKernel : public KernelBase {
 
   /// Each array, constants aside, holds what a Kernel takes for each of `count` items in turn.
   void operator()(std::int64_t count, const Buffer& tensors, const Buffer& coordinates,
-                  std::initializer_list<Binding> bindings = {},
-                  std::span<const Entity> entities = {}) const {
-    call(tensors, coordinates, bindings, entities, count);
-  }
-  void operator()(std::int64_t count, const Buffer& tensors, const Buffer& coordinates,
-                  std::span<const Binding> bindings, std::span<const Entity> entities = {}) const {
+                  List<Binding> bindings = {}, List<Entity> entities = {}) const {
     call(tensors, coordinates, bindings, entities, count);
   }
 };
 
-/// The form's integrals must have one type and one subdomain; `Form::part` picks those.
+/// The form's integrals must have one type and one subdomain; `Form::part` picks those. The kernel
+/// of a form that has vanished, as a derivative may, writes zeros.
 Kernel compile(const Form& form, const Options& options = {});
 BatchKernel compile_batch(const Form& form, const Options& options = {});
 

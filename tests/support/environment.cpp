@@ -48,7 +48,6 @@ ScopedVariable::~ScopedVariable() {
 }  // namespace gemcut::test
 
 /// For LeakSanitizer: PoCL never frees its compiler.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" const char* __lsan_default_suppressions() {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n";
 }
