@@ -6,6 +6,7 @@
 
 #include <gemcut/forms/choose_rule.hpp>
 #include <gemcut/forms/degree.hpp>
+#include <gemcut/forms/kronecker.hpp>
 #include <gemcut/forms/site.hpp>
 #include <gemcut/forms/terminal.hpp>
 #include <gemcut/gem/error.hpp>
@@ -13,12 +14,12 @@
 namespace gemcut::forms {
 namespace {
 
-std::vector<const BasisTraits*> bases_in(const std::vector<Terminal>& terminals) {
-  std::vector<const BasisTraits*> bases;
+std::vector<const Basis*> bases_in(const std::vector<Terminal>& terminals) {
+  std::vector<const Basis*> bases;
   for (const Terminal& terminal : terminals) {
     if (!terminal.space) continue;
     for (const Layout::Block& block : terminal.space->layout().blocks)
-      bases.push_back(&block.basis->traits());
+      bases.push_back(block.basis.get());
   }
   return bases;
 }
@@ -27,12 +28,13 @@ std::optional<Rule> rule_of_quadrature_elements(const gem::Expr& integrand) {
   const auto close = [](double a, double b) { return std::abs(a - b) < 1e-6; };
   const std::vector<Terminal> terminals = terminals_in({integrand});
   std::optional<Rule> rule;
-  for (const BasisTraits* basis : bases_in(terminals)) {
-    if (!basis->rule) continue;
-    if (rule && !std::ranges::equal(rule->weights, basis->rule->weights, close)) {
+  for (const Basis* basis : bases_in(terminals)) {
+    const std::optional<Rule>& own = basis->traits().rule;
+    if (!own) continue;
+    if (rule && !std::ranges::equal(rule->weights, own->weights, close)) {
       throw InputError("an integrand has quadrature elements with different rules");
     }
-    if (!rule) rule = basis->rule;
+    if (!rule) rule = own;
   }
   return rule;
 }
@@ -83,18 +85,20 @@ Rule choose_rule(const Integral& integral, const gem::Expr& integrand,
   return rule;
 }
 
-bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral) {
-  if (!is_box(entity_cell) || integral.measure.type != IntegralType::cell || !grid_of(rule.points))
-    return false;
-  // An axis of a few points fills only part of a vector, so small tables are faster left whole.
-  constexpr double smallest_factorised_table = 1000;
+bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral, int rank) {
+  if (grid_extents(rule.points, entity_cell).size() < 2) return false;
+  const Basis* largest = integral.measure.mesh->coordinates().blocks.front().basis.get();
   const std::vector<Terminal> terminals = terminals_in({integral.integrand.value()});
-  double dofs = integral.measure.mesh->node_count();
-  for (const BasisTraits* basis : bases_in(terminals)) {
-    if (!basis->value_shape.empty()) return false;
-    if (!basis->rule) dofs = std::max<double>(dofs, basis->dof_count);
+  for (const Basis* basis : bases_in(terminals)) {
+    if (!basis->traits().rule && basis->traits().dof_count > largest->traits().dof_count)
+      largest = basis;
   }
-  return dofs * rule.points.count >= smallest_factorised_table;
+  // An axis of a few points fills only part of a vector, and each piece of a basis has its own
+  // loops, so small tables are faster left whole.
+  const double size = double(largest->traits().dof_count) * rule.points.count;
+  const double smallest_size = rank == 2 ? 2000 : 1000;
+  const auto product = size < smallest_size ? std::nullopt : KroneckerBasis::of(*largest, 0);
+  return product && size >= smallest_size * double(product->pieces().size());
 }
 
 }  // namespace gemcut::forms

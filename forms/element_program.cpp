@@ -56,17 +56,13 @@ class ProgramBuilder {
     for (std::size_t k = 0; k < terms.size(); ++k) {
       std::vector<Sample>& factors = terms[k].factors;
       if (diagonal && !move_to_diagonal(factors)) continue;
-      gem::Exprs subscripts = leading;
-      gem::Expr product = weight;
       Indices indices = summed;
-      for (const Sample& factor : factors) {
-        const auto& [dof, table] = basis_function(factor);
-        if (!diagonal || subscripts.empty()) subscripts.push_back(dof);
-        product = product * table;
+      for (const Sample& factor : factors)
         indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      for (const auto& [subscripts, product] : products(factors, leading, weight, diagonal)) {
+        gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), indices});
+        sum = sum + product * coefficients[k];
       }
-      gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), indices});
-      sum = sum + product * coefficients[k];
     }
     for (const auto& [key, sum] : sums) {
       gem::Expr& value = gem::entry(values_, key.first);
@@ -179,10 +175,22 @@ class ProgramBuilder {
     return factors[0].block == factors[1].block && factors[0].side == factors[1].side;
   }
 
-  const std::pair<gem::Expr, gem::Expr>& basis_function(const Sample& sample) {
-    if (!basis_functions_.contains(sample))
-      basis_functions_.emplace(sample, samples_.basis_function(sample));
-    return basis_functions_.at(sample);
+  /// `weight` times each choice of a piece of each factor's basis, with its place in the tensor.
+  std::vector<std::pair<gem::Exprs, gem::Expr>> products(const std::vector<Sample>& factors,
+                                                         const gem::Exprs& leading,
+                                                         const gem::Expr& weight, bool diagonal) {
+    std::vector<std::pair<gem::Exprs, gem::Expr>> all{{leading, weight}};
+    for (const Sample& factor : factors) {
+      for (const auto& [subscripts, product] : std::exchange(all, {})) {
+        for (const Functions& functions : samples_.basis_functions(factor)) {
+          const bool repeats_the_row = diagonal && !subscripts.empty();
+          if (repeats_the_row && functions.dof != subscripts.back()) continue;
+          gem::Exprs& place = all.emplace_back(subscripts, product * functions.value).first;
+          if (!repeats_the_row) place.push_back(functions.dof);
+        }
+      }
+    }
+    return all;
   }
 
   Place place_;
@@ -196,7 +204,6 @@ class ProgramBuilder {
   gem::Output output_;
   Samples samples_;
   Pullback pullback_;
-  std::map<Sample, std::pair<gem::Expr, gem::Expr>> basis_functions_;
   std::vector<std::pair<gem::Expr, gem::Expr>> values_;  // By target.
 };
 
@@ -270,7 +277,7 @@ ElementProgram integral_program(const Form& form, const Options& options,
     if (is_complex(options.scalar_type)) require_sesquilinear(integrand);
     Rule rule = choose_rule(integral, pullback.specialised(integrand), form.arguments(),
                             place.entity_cell, options);
-    const bool by_axis = is_worth_factorising(rule, place.entity_cell, integral);
+    const bool by_axis = is_worth_factorising(rule, place.entity_cell, integral, form.rank());
     const int site = builder.add_site(std::move(rule), by_axis);
     gem::Expr scalar = pullback.at_site(integrand, site).front();
     gem::Expr scale = pullback.entity_map(site).scale();

@@ -1,7 +1,9 @@
-// If f(x, y, z) is such a product, then along lines through a pivot (a, b, c) it is proportional to
-// its factors. Functions that are proportional along a line share that factor.
+// If f(x, y, z) is a product, then along lines through a pivot (a, b, c) it is proportional to its
+// factors. So the ratio f(a', b, c) / f(a, b, c) names its first factor, and functions with the
+// same ratio share that factor.
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <gemcut/forms/kronecker.hpp>
 #include <gemcut/gem/grid.hpp>
@@ -9,99 +11,165 @@
 namespace gemcut::forms {
 namespace {
 
-/// No basis function of interest is zero at the first, and the second checks the result.
+/// Two points inside every product cell, at which no basis function of interest is zero.
 constexpr std::array<double, 3> pivot{0.3819660112501051, 0.4142135623730951, 0.5772156649015329};
 constexpr std::array<double, 3> witness{0.7071067811865476, 0.2679491924311227, 0.8346268416740732};
 
-/// The basis along the line through the pivot: at the pivot, the witness, then the given points.
-struct Line {
-  Line(const Basis& basis, int order, int axis, const std::vector<double>& coordinates)
-      : dofs(basis.traits().dof_count), points{dimension_of(basis.traits().cell)} {
-    std::vector<double> along{pivot.at(axis), witness.at(axis)};
-    along.insert(along.end(), coordinates.begin(), coordinates.end());
-    for (const double t : along) {
-      for (int k = 0; k < points.dimension; ++k)
-        points.coordinates.push_back(k == axis ? t : pivot.at(k));
-      ++points.count;
+/// The probes are the pivot, the witness, and for each factor the pivot moved to the witness there.
+constexpr int first_moved = 2;
+
+Points probe_points(Cell cell) {
+  const int dimension = dimension_of(cell);
+  Points points{dimension, first_moved, {pivot.begin(), pivot.begin() + dimension}};
+  points.coordinates.insert(points.coordinates.end(), witness.begin(), witness.begin() + dimension);
+  for (const std::vector<int>& axes : factors_of(cell)) {
+    for (int k = 0; k < dimension; ++k)
+      points.coordinates.push_back(std::ranges::count(axes, k) > 0 ? witness.at(k) : pivot.at(k));
+    ++points.count;
+  }
+  return points;
+}
+
+double value_at(const std::vector<double>& values, const BasisTraits& traits, std::size_t point,
+                int dof, int component) {
+  return values[(point * traits.dof_count + dof) * traits.value_size() + component];
+}
+
+/// For each factor, the numbers of some functions on it.
+using Box = std::vector<std::vector<int>>;
+
+/// Joins boxes that differ on one factor only, the last first, so that a full grid becomes one box.
+std::vector<Box> merged(std::vector<Box> boxes) {
+  for (std::size_t factor = boxes.empty() ? 0 : boxes.front().size(); factor-- > 0;) {
+    std::map<Box, std::vector<int>> joined;
+    for (Box& box : boxes) {
+      const std::vector<int> own = std::exchange(box[factor], {});
+      joined[box].insert(joined[box].end(), own.begin(), own.end());
     }
-    values = basis.tabulate(order, points);
-  }
-
-  double at(int derivative, int point, int dof) const {
-    return values[(std::size_t(derivative) * points.count + point) * dofs + dof];
-  }
-
-  /// For each DoF, the number of its factor. They are numbered in order of appearance.
-  std::vector<int> factor_numbers() const {
-    std::vector<double> ratios;
-    std::vector<int> numbers;
-    for (int dof = 0; dof < dofs; ++dof) {
-      const double ratio = at(0, 1, dof) / at(0, 0, dof);
-      const auto same = std::ranges::find_if(
-          ratios, [&](double r) { return std::abs(r - ratio) <= 1e-6 * std::abs(r); });
-      numbers.push_back(static_cast<int>(same - ratios.begin()));
-      if (same == ratios.end()) ratios.push_back(ratio);
+    boxes.clear();
+    for (auto& [others, own] : joined) {
+      std::ranges::sort(own);
+      boxes.emplace_back(others)[factor] = own;
     }
-    return numbers;
   }
-
-  int dofs;
-  Points points;
-  std::vector<double> values;
-};
+  return boxes;
+}
 
 }  // namespace
 
-std::optional<KroneckerFactors> kronecker_factors(const Basis& basis, int order,
-                                                  const std::vector<std::vector<double>>& grid) {
-  const BasisTraits& traits = basis.traits();
-  if (!is_box(traits.cell) || !traits.value_shape.empty() || traits.rule || traits.macro)
-    return std::nullopt;
-  const int dimension = dimension_of(traits.cell);
-  KroneckerFactors factors;
-  std::vector<Line> lines;
-  std::vector<std::vector<int>> numbers;
-  std::vector<int> position(traits.dof_count);
-  double count = 1;
-  for (int axis = 0; axis < dimension; ++axis) {
-    numbers.push_back(lines.emplace_back(basis, order, axis, grid[axis]).factor_numbers());
-    factors.extents.push_back(std::ranges::max(numbers[axis]) + 1);
-    if ((count *= factors.extents[axis]) > traits.dof_count) return std::nullopt;
-    for (int dof = 0; dof < traits.dof_count; ++dof)
-      position[dof] = position[dof] * factors.extents[axis] + numbers[axis][dof];
-  }
-  factors.dofs.assign(traits.dof_count, -1);
-  for (int dof = 0; dof < traits.dof_count; ++dof) factors.dofs[position[dof]] = dof;
-  if (std::ranges::count(factors.dofs, -1) > 0) return std::nullopt;
+std::vector<std::vector<int>> factors_of(Cell cell) {
+  if (cell == Cell::quadrilateral) return {{0}, {1}};
+  if (cell == Cell::hexahedron) return {{0}, {1}, {2}};
+  if (cell == Cell::prism) return {{0, 1}, {2}};
+  return {};
+}
 
-  // Each factor is read off the functions next to the one that is largest at the pivot.
-  const int anchor = *std::ranges::max_element(
-      factors.dofs, {}, [&](int dof) { return std::abs(lines[0].at(0, 0, dof)); });
-  std::vector<double> products(traits.dof_count, 1.0);
-  for (int axis = 0, stride = traits.dof_count; axis < dimension; ++axis) {
-    stride /= factors.extents[axis];
-    const double scale = axis == 0 ? 1 : 1 / lines[0].at(0, 0, anchor);
-    const auto factor = [&](int derivative, int point, int number) {
-      Derivative along{};
-      along.at(axis) = derivative;
-      const int dof = factors.dofs[position[anchor] + (number - numbers[axis][anchor]) * stride];
-      return scale * lines[axis].at(position_of(along, dimension), point, dof);
-    };
-    auto& tables = factors.tables.emplace_back(order + 1);
-    for (gem::Grid k{{order + 1, std::ssize(grid[axis]), factors.extents[axis]}}; !k.done();
-         k.advance()) {
-      tables[k.point()[0]].push_back(
-          factor(int(k.point()[0]), int(k.point()[1]) + 2, int(k.point()[2])));
-    }
-    for (int dof = 0; dof < traits.dof_count; ++dof)
-      products[dof] *= factor(0, 1, numbers[axis][dof]);
+std::optional<KroneckerBasis> KroneckerBasis::of(const Basis& basis, int order) {
+  const BasisTraits& traits = basis.traits();
+  if (factors_of(traits.cell).empty() || traits.rule || traits.macro) return std::nullopt;
+  KroneckerBasis result{basis, order};
+  const std::vector<double> probes = basis.tabulate(0, probe_points(traits.cell));
+  for (int component = 0; component < traits.value_size(); ++component) {
+    if (!result.find_pieces(component, probes)) return std::nullopt;
   }
-  const std::vector<double> truth =
-      basis.tabulate(0, {dimension, 1, {witness.begin(), witness.begin() + dimension}});
-  if (!std::ranges::equal(products, truth,
-                          [](double a, double b) { return std::abs(a - b) < 1e-13; }))
-    return std::nullopt;
-  return factors;
+  std::vector<int> uses(traits.dof_count);
+  for (const Piece& piece : result.pieces_) {
+    for (const int dof : piece.dofs) ++uses[dof];
+  }
+  if (std::ranges::count(uses, 1) < traits.dof_count) return std::nullopt;
+  return result;
+}
+
+bool KroneckerBasis::find_pieces(int component, const std::vector<double>& probes) {
+  const BasisTraits& traits = basis_->traits();
+  std::vector<std::vector<double>> ratios(factors_of(traits.cell).size());
+  std::map<gem::Point, int> dofs;  // By the numbers of their factors.
+  std::vector<Box> boxes;
+  for (int dof = 0; dof < traits.dof_count; ++dof) {
+    const auto at = [&](std::size_t point) {
+      return value_at(probes, traits, point, dof, component);
+    };
+    constexpr double vanishing = 1e-14;
+    if (std::abs(at(0)) < vanishing && std::abs(at(1)) < vanishing) continue;
+    Box& box = boxes.emplace_back();
+    gem::Point numbers;
+    for (std::vector<double>& known : ratios) {
+      const double ratio = at(first_moved + box.size()) / at(0);
+      const auto same = std::ranges::find_if(
+          known, [&](double r) { return std::abs(r - ratio) <= 1e-6 * std::abs(r); });
+      box.push_back({static_cast<int>(numbers.emplace_back(same - known.begin()))});
+      if (same == known.end()) known.push_back(ratio);
+    }
+    if (!dofs.emplace(numbers, dof).second) return false;
+  }
+  for (const Box& box : merged(std::move(boxes))) {
+    Piece& piece = pieces_.emplace_back(Piece{component, {}});
+    for (const std::vector<int>& numbers : box)
+      piece.extents.push_back(static_cast<int>(numbers.size()));
+    for (gem::Grid grid{{piece.extents.begin(), piece.extents.end()}}; !grid.done();
+         grid.advance()) {
+      gem::Point numbers;
+      for (const std::int64_t k : grid.point()) numbers.push_back(box[numbers.size()][k]);
+      piece.dofs.push_back(dofs.at(numbers));
+    }
+    if (!normalise(piece, probes)) return false;
+  }
+  return true;
+}
+
+/// Reads each factor off the neighbours of the function that is largest at the pivot, and checks
+/// that the products are the basis functions at the witness.
+bool KroneckerBasis::normalise(Piece& piece, const std::vector<double>& probes) const {
+  const auto at = [&](std::size_t point, int dof) {
+    return value_at(probes, basis_->traits(), point, dof, piece.component);
+  };
+  const auto anchor =
+      std::ranges::max_element(piece.dofs, {}, [&](int dof) { return std::abs(at(0, dof)); });
+  const auto position = anchor - piece.dofs.begin();
+  auto stride = std::ssize(piece.dofs);
+  for (const int extent : piece.extents) {
+    stride /= extent;
+    piece.scales.push_back(piece.samples.empty() ? 1 : 1 / at(0, *anchor));
+    std::vector<int>& samples = piece.samples.emplace_back();
+    for (int k = 0; k < extent; ++k)
+      samples.push_back(anchor[(k - position / stride % extent) * stride]);
+  }
+  double largest = 1;
+  for (const int dof : piece.dofs) largest = std::max(largest, std::abs(at(1, dof)));
+  for (gem::Grid grid{{piece.extents.begin(), piece.extents.end()}}; !grid.done(); grid.advance()) {
+    double product = 1;
+    for (std::size_t f = 0; f < piece.extents.size(); ++f)
+      product *= piece.scales[f] * at(first_moved + f, piece.samples[f][grid.point()[f]]);
+    const double truth = at(1, piece.dofs[piece.signs.size()]);
+    if (!(std::abs(piece.signs.emplace_back(product * truth < 0 ? -1 : 1) * product - truth) <=
+          1e-12 * largest))
+      return false;
+  }
+  return true;
+}
+
+std::vector<double> KroneckerBasis::tabulate(const Piece& piece, int factor,
+                                             const Derivative& derivative, const Points& points) {
+  const BasisTraits& traits = basis_->traits();
+  const std::vector<int> axes = factors_of(traits.cell)[factor];
+  Points line = points;
+  Derivative own{};
+  for (int axis = 0; axis < points.dimension; ++axis) {
+    const bool is_own = std::ranges::count(axes, axis) > 0;
+    if (is_own) own.at(axis) = derivative.at(axis);
+    for (int p = 0; p < points.count && !is_own; ++p)
+      line.coordinates[p * points.dimension + axis] = pivot.at(axis);
+  }
+  std::vector<double>& values = values_[line.coordinates];
+  if (values.empty()) values = basis_->tabulate(order_, line);
+  std::vector<double> result;
+  const std::size_t first = std::size_t(position_of(own, points.dimension)) * points.count;
+  for (int p = 0; p < points.count; ++p) {
+    for (const int dof : piece.samples[factor])
+      result.push_back(piece.scales[factor] *
+                       value_at(values, traits, first + p, dof, piece.component));
+  }
+  return result;
 }
 
 }  // namespace gemcut::forms

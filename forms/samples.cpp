@@ -71,28 +71,34 @@ Tabulation& Samples::tabulation_for(const Sample& sample) {
       .first->second;
 }
 
-const DofIndices& Samples::indices_for(const Sample& sample) {
-  const Tabulation& tabulation = tabulation_for(sample);
+std::vector<Functions> Samples::functions_of(const Sample& sample) {
   const int role = fields_[sample.field].argument;
-  const std::tuple key{role, block_of(sample).basis->traits().signature,
-                       tabulation.is_factorised()};
-  if (!indices_.contains(key))
-    indices_.emplace(key, tabulation.new_indices(role < 0 ? "k" : role == 0 ? "i" : "j"));
-  return indices_.at(key);
+  const auto shared_index = [&](int piece, int axis, int extent) {
+    const std::string name = (role < 0    ? "k"
+                              : role == 0 ? "i"
+                                          : "j") +
+                             (axis < 0 ? "" : std::to_string(axis));
+    // Pieces share their indices, and so their partial sums, unless their loops would only crowd.
+    const std::tuple key{name, block_of(sample).basis->traits().signature, axis == 0 ? piece : 0,
+                         extent};
+    return indices_.try_emplace(key, extent, name).first->second;
+  };
+  return tabulation_for(sample).functions(shared_index, sample.side, sample.component,
+                                          sample.derivative);
 }
 
 gem::Expr Samples::contract(const Sample& sample) {
   const Field& field = fields_[sample.field];
-  const DofIndices& dofs = indices_for(sample);
-  const gem::Expr table =
-      tabulation_for(sample).table(dofs, sample.side, sample.component, sample.derivative);
-  const Site& site = sites_[sample.site];
-  if (block_of(sample).basis->traits().rule) {  // The table is the identity.
-    gem::Expr point = 0;
-    for (const Index& index : site.indices) point = point * index.extent() + index;
-    return field.dof(sample.side, sample.block, point);
+  gem::Expr total;
+  for (const auto& [indices, dof, value] : functions_of(sample)) {
+    if (block_of(sample).basis->traits().rule) {  // The table is the identity.
+      gem::Expr point = 0;
+      for (const Index& index : sites_[sample.site].indices) point = point * index.extent() + index;
+      return field.dof(sample.side, sample.block, point);
+    }
+    total = total + gem::index_sum(indices, value * field.dof(sample.side, sample.block, dof));
   }
-  return gem::index_sum(dofs.indices, table * field.dof(sample.side, sample.block, dofs.dof));
+  return total;
 }
 
 gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
@@ -103,12 +109,15 @@ gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
   return gem::replace(expressions, values_);
 }
 
-std::pair<gem::Expr, gem::Expr> Samples::basis_function(const Sample& sample) {
+const std::vector<Functions>& Samples::basis_functions(const Sample& sample) {
+  if (const auto known = basis_functions_.find(sample); known != basis_functions_.end())
+    return known->second;
   const Layout::Block& block = block_of(sample);
-  const DofIndices& dofs = indices_for(sample);
   const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
-  return {dofs.dof * block.stride + (start + block.offset),
-          tabulation_for(sample).table(dofs, sample.side, sample.component, sample.derivative)};
+  std::vector<Functions> all = functions_of(sample);
+  for (Functions& functions : all)
+    functions.dof = functions.dof * block.stride + (start + block.offset);
+  return basis_functions_[sample] = std::move(all);
 }
 
 }  // namespace gemcut::forms

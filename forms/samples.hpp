@@ -50,14 +50,14 @@ class Samples {
   /// The expressions with every placeholder evaluated. They may have no argument's.
   gem::Exprs evaluate(const gem::Exprs& expressions);
 
-  /// For a sample of an argument: the DoF of the whole element, and the basis function's value.
-  std::pair<gem::Expr, gem::Expr> basis_function(const Sample& sample);
+  /// For a sample of an argument: its basis functions, with their DoFs in the whole element.
+  const std::vector<Functions>& basis_functions(const Sample& sample);
 
  private:
   const Layout::Block& block_of(const Sample& sample) const;
   Tabulation& tabulation_for(const Sample& sample);
-  /// The DoF indices, which fields of one role and one basis share so that their loops can fuse.
-  const DofIndices& indices_for(const Sample& sample);
+  /// Fields of one role and one basis share their indices, so that their loops can fuse.
+  std::vector<Functions> functions_of(const Sample& sample);
   gem::Expr contract(const Sample& sample);
   gem::Expr new_placeholder(gem::DType dtype);
 
@@ -69,7 +69,8 @@ class Samples {
   gem::ExprMap<gem::Expr> values_;                     // By placeholder.
   std::map<std::pair<int, std::string>, int> orders_;  // The highest, by site and basis.
   std::map<std::tuple<int, std::string, int>, Tabulation> tabulations_;
-  std::map<std::tuple<int, std::string, bool>, DofIndices> indices_;
+  std::map<std::tuple<std::string, std::string, int, int>, Index> indices_;
+  std::map<Sample, std::vector<Functions>> basis_functions_;
 };
 
 }  // namespace gemcut::forms

@@ -44,21 +44,19 @@ void snap(std::vector<double>& values) {
   }
 }
 
-std::optional<std::vector<std::vector<double>>> grid_of(const Points& points) {
-  const auto side =
-      static_cast<int>(std::lround(std::pow(points.count, 1.0 / std::max(points.dimension, 1))));
-  if (points.dimension < 2 || std::pow(side, points.dimension) != points.count) return std::nullopt;
-  std::vector<std::vector<double>> axes(points.dimension, std::vector<double>(side));
-  int p = 0;
-  for (gem::Grid grid{gem::Point(points.dimension, side)}; !grid.done(); grid.advance(), ++p) {
-    for (int axis = 0; axis < points.dimension; ++axis) {
-      double& coordinate = axes[axis][grid.point()[axis]];
-      if (std::ranges::count(grid.point(), 0) >= points.dimension - int{grid.point()[axis] != 0})
-        coordinate = points.at(p, axis);
-      if (coordinate != points.at(p, axis)) return std::nullopt;
-    }
+std::vector<int> grid_extents(const Points& points, Cell cell) {
+  if (cell == Cell::prism) {
+    int layers = 1;
+    while (layers < points.count && points.at(layers, 0) == points.at(0, 0) &&
+           points.at(layers, 1) == points.at(0, 1))
+      ++layers;
+    if (layers > 1 && points.count % layers == 0) return {points.count / layers, layers};
+  } else if (is_box(cell)) {
+    const auto side = static_cast<int>(std::lround(std::pow(points.count, 1.0 / points.dimension)));
+    if (side > 1 && std::pow(side, points.dimension) == points.count)
+      return std::vector<int>(points.dimension, side);
   }
-  return axes;
+  return {points.count};
 }
 
 Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors, bool by_axis)
@@ -77,34 +75,38 @@ Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> sele
     indices.emplace_back(points.count, "q");
     return;
   }
-  const auto axes = grid_of(points).value();
-  for (const std::vector<double>& axis : axes)
-    indices.emplace_back(axis.size(), fmt::format("q{}", indices.size()));
+  for (const int extent : grid_extents(points, entity_cell))
+    indices.emplace_back(extent, fmt::format("q{}", indices.size()));
+}
+
+std::vector<std::pair<int, int>> Site::placements() const {
+  const std::vector<Cell> shapes = entity_cells(cell, dimension_of(entity_cell));
+  const int permutations = selectors && selectors->permutation ? permutation_count(entity_cell) : 1;
+  const auto usable = static_cast<int>(std::ranges::find(shapes, entity_cell) - shapes.begin());
+  std::vector<std::pair<int, int>> all;
+  for (int entity = 0; entity < std::ssize(shapes); ++entity) {
+    for (int permutation = 0; permutation < permutations; ++permutation)
+      all.emplace_back(shapes[entity] == entity_cell ? entity : usable, permutation);
+  }
+  return all;
 }
 
 gem::Expr Site::table(Side side, const gem::Indices& axes,
                       const std::function<std::vector<double>(int, int)>& at) const {
-  const std::vector<Cell> shapes = entity_cells(cell, dimension_of(entity_cell));
-  const int permutations = selectors && selectors->permutation ? permutation_count(entity_cell) : 1;
   gem::Exprs subscripts;
   const auto select = [&](const gem::Expr& array) {
     subscripts.push_back(gem::cast(array(side == Side::minus ? 1 : 0), gem::DType::int64));
   };
   if (selectors) select(selectors->entity);
-  if (permutations > 1) select(*selectors->permutation);
+  if (selectors && selectors->permutation) select(*selectors->permutation);
   subscripts.insert(subscripts.end(), axes.begin(), axes.end());
   const gem::Shape shape = gem::shape_of_axes(subscripts);
   gem::require_table_size(shape);
 
-  // An entity of another shape is never selected. It repeats one that may be.
-  const auto usable = static_cast<int>(std::ranges::find(shapes, entity_cell) - shapes.begin());
   std::vector<double> values;
-  for (int entity = 0; entity < std::ssize(shapes); ++entity) {
-    for (int permutation = 0; permutation < permutations; ++permutation) {
-      const std::vector<double> slice =
-          at(shapes[entity] == entity_cell ? entity : usable, permutation);
-      values.insert(values.end(), slice.begin(), slice.end());
-    }
+  for (const auto& [entity, permutation] : placements()) {
+    const std::vector<double> slice = at(entity, permutation);
+    values.insert(values.end(), slice.begin(), slice.end());
   }
   snap(values);
   const double tolerance = round_off_in(values);

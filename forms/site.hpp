@@ -15,7 +15,7 @@ struct Selectors {
 };
 
 struct Site {
-  /// With `by_axis`, the points must be a grid, and each axis gets its own index.
+  /// With `by_axis`, the points get an index for each of their `grid_extents`.
   Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors,
        bool by_axis = false);
 
@@ -24,6 +24,10 @@ struct Site {
   /// and each index of the points along which it does not vary.
   gem::Expr table(Side side, const gem::Indices& axes,
                   const std::function<std::vector<double>(int entity, int permutation)>& at) const;
+
+  /// Each entity with each permutation. An entity of another shape is never selected, and one that
+  /// may be stands in for it.
+  std::vector<std::pair<int, int>> placements() const;
 
   /// The weights. They keep their indices, so that a sum over the points stays one.
   gem::Expr weights() const;
@@ -35,8 +39,9 @@ struct Site {
   gem::Indices indices;                ///< Of the points.
 };
 
-/// The coordinates along each axis, if `points` is a grid with the last axis varying fastest.
-std::optional<std::vector<std::vector<double>>> grid_of(const Points& points);
+/// How many points there would be along each factor of the cell, if they are a grid with the last
+/// varying fastest. If they cannot be, it is just their count.
+std::vector<int> grid_extents(const Points& points, Cell cell);
 
 /// Makes each value that is within round-off of a whole number that number. Round-off is relative
 /// to the largest value, or to 1.

@@ -5,9 +5,48 @@
 
 #include <gemcut/forms/tabulation.hpp>
 #include <gemcut/gem.hpp>
+#include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
 
 namespace gemcut::forms {
+namespace {
+
+/// The points that are reached along one index from the first, if the coordinates on `axes` change
+/// with no other. With an index of -1, the first point, if they do not change at all.
+std::optional<Points> along(const Points& points, const std::vector<int>& axes,
+                            const gem::Point& extents, int index) {
+  int stride = points.count;
+  for (int k = 0; k <= index; ++k) stride /= static_cast<int>(extents[k]);
+  const int count = index < 0 ? 1 : static_cast<int>(extents[index]);
+  for (int p = 0; p < points.count; ++p) {
+    const auto repeats = [&](int axis) {
+      return points.at(p, axis) == points.at(p / stride % count * stride, axis);
+    };
+    if (!std::ranges::all_of(axes, repeats)) return std::nullopt;
+  }
+  Points line{points.dimension, count};
+  for (int k = 0; k < count * points.dimension; ++k)
+    line.coordinates.push_back(points.at(k / points.dimension * stride, k % points.dimension));
+  return line;
+}
+
+/// A table of DoF numbers as a subscript: arithmetic if they are in order, and otherwise a look-up.
+gem::Expr as_subscript(const gem::Expr& table, const gem::Indices& indices) {
+  const gem::Expr& literal = table.operand(0);
+  const std::vector<gem::Number>& dofs = literal.values();
+  const auto is_jump = [](auto& a, auto& b) { return gem::as_double(b) != gem::as_double(a) + 1; };
+  if (literal.shape().size() > indices.size() ||
+      std::ranges::adjacent_find(dofs, is_jump) != dofs.end()) {
+    gem::Exprs operands = table.operands();
+    operands.front() = gem::literal(literal.shape(), dofs, gem::DType::int32);
+    return gem::cast(gem::rebuild(table, operands), gem::DType::int64);
+  }
+  gem::Expr position = 0;
+  for (const Index& index : indices) position = position * index.extent() + index;
+  return position + gem::literal(dofs.front(), gem::DType::int64);
+}
+
+}  // namespace
 
 Tabulation::Tabulation(std::shared_ptr<const Basis> basis, const Site& site, int order)
     : basis_(std::move(basis)), site_(site), order_(order) {
@@ -17,40 +56,49 @@ Tabulation::Tabulation(std::shared_ptr<const Basis> basis, const Site& site, int
         "a function on a {} is needed on a {}{}", name_of(cell), name_of(site.entity_cell),
         site.cell == site.entity_cell ? "" : fmt::format(" of a {}", name_of(site.cell))));
   }
-  if (site.indices.size() > 1)
-    factors_ = kronecker_factors(*basis_, order, grid_of(site.rule.points).value());
+  if (site.indices.size() > 1) product_ = KroneckerBasis::of(*basis_, order);
+  if (product_ && !find_slots()) product_.reset();
 }
 
-DofIndices Tabulation::new_indices(const std::string& name) const {
-  if (!factors_) {
-    const Index index{basis_->traits().dof_count, name};
-    return {{index}, index};
-  }
-  DofIndices result{{}, 0};
-  for (const int extent : factors_->extents) {
-    result.dof =
-        result.dof * extent +
-        result.indices.emplace_back(extent, fmt::format("{}{}", name, result.indices.size()));
-  }
-  if (!std::ranges::is_sorted(factors_->dofs)) {
-    std::vector<gem::Number> dofs;
-    for (const int dof : factors_->dofs) dofs.emplace_back(std::int64_t{dof});
-    const gem::Expr lookup =
-        gem::literal(gem::extents_of(result.indices), std::move(dofs), gem::DType::int32);
-    result.dof = gem::cast(gem::indexed(lookup, result.indices), gem::DType::int64);
-  }
-  return result;
+Tabulation::Placement Tabulation::placement(int entity, int permutation) const {
+  const bool is_on_the_entity = basis_->traits().cell != site_.cell || basis_->traits().rule;
+  return is_on_the_entity ? Placement{-1, 0} : Placement{entity, permutation};
 }
 
-const std::vector<double>& Tabulation::values_on(int entity, int permutation) {
+Points Tabulation::points_of(Placement where) const {
+  return where.first < 0
+             ? site_.rule.points
+             : place_on_entity(site_.rule.points, site_.cell, where.first, where.second);
+}
+
+bool Tabulation::find_slots() {
+  const auto factors = factors_of(basis_->traits().cell);
+  const gem::Point extents = *gem::constant_extents(gem::extents_of(site_.indices));
+  for (const auto& [entity, permutation] : site_.placements()) {
+    const Placement where = placement(entity, permutation);
+    if (slots_.contains(where)) continue;
+    const Points points = points_of(where);
+    std::multimap<int, Slot> by_index;
+    for (int factor = 0; factor < std::ssize(factors); ++factor) {
+      std::optional<Points> line;
+      int index = -1;
+      while (index < std::ssize(extents) &&
+             !(line = along(points, factors[factor], extents, index)))
+        ++index;
+      if (!line || (index >= 0 && by_index.contains(index))) return false;
+      by_index.emplace(index, Slot{factor, *line});
+    }
+    if (by_index.count(-1) + extents.size() != factors.size()) return false;
+    for (const auto& entry : by_index) slots_[where].push_back(entry.second);
+  }
+  return true;
+}
+
+const std::vector<double>& Tabulation::values_on(Placement where) {
   const BasisTraits& traits = basis_->traits();
-  const bool on_the_entity = traits.cell != site_.cell || traits.rule;
-  std::vector<double>& values =
-      values_[on_the_entity ? std::pair{0, 0} : std::pair{entity, permutation}];
+  std::vector<double>& values = values_[where];
   if (!values.empty()) return values;
-  const Points points = on_the_entity
-                            ? site_.rule.points
-                            : place_on_entity(site_.rule.points, site_.cell, entity, permutation);
+  const Points points = points_of(where);
   const gem::Shape shape{position_of({order_ + 1, 0, 0}, points.dimension), points.count,
                          traits.dof_count, traits.value_size()};
   gem::require_table_size(shape);
@@ -62,29 +110,78 @@ const std::vector<double>& Tabulation::values_on(int entity, int permutation) {
   return values;
 }
 
-gem::Expr Tabulation::table(const DofIndices& dofs, Side side, int component,
+Functions Tabulation::whole(const IndexSource& new_index, Side side, int component,
                             const Derivative& derivative) {
-  if (factors_) {
-    gem::Expr product = 1.0;
-    for (std::size_t axis = 0; axis < dofs.indices.size(); ++axis) {
-      product = product *
-                site_.table(side, {site_.indices[axis], dofs.indices[axis]},
-                            [&](int, int) { return factors_->tables[axis][derivative.at(axis)]; });
-    }
-    return product;
-  }
   const BasisTraits& traits = basis_->traits();
+  const Index dof = new_index(0, -1, traits.dof_count);
   const std::size_t count = std::size_t(site_.rule.points.count) * traits.dof_count;
   const std::size_t first = count * position_of(derivative, dimension_of(traits.cell));
   const std::size_t size = traits.value_size();
-  return site_.table(side, gem::concatenate(site_.indices, dofs.indices),
-                     [&](int entity, int permutation) {
-                       const std::vector<double>& all = values_on(entity, permutation);
-                       std::vector<double> slice(count);
-                       for (std::size_t k = 0; k < count; ++k)
-                         slice[k] = all[(first + k) * size + component];
-                       return slice;
-                     });
+  return {
+      {dof},
+      dof,
+      site_.table(side, gem::concatenate(site_.indices, {dof}), [&](int entity, int permutation) {
+        const std::vector<double>& all = values_on(placement(entity, permutation));
+        std::vector<double> slice(count);
+        for (std::size_t k = 0; k < count; ++k) slice[k] = all[(first + k) * size + component];
+        return slice;
+      })};
+}
+
+/// Where a slot is longer than its factor, the functions past the end are zero and repeat a DoF.
+Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_index, Side side,
+                                 const Derivative& derivative) {
+  Functions result{{}, 0, 1.0};
+  const int count = static_cast<int>(piece.extents.size());
+  const int fixed = count - static_cast<int>(site_.indices.size());
+  for (int s = 0; s < count; ++s) {
+    int extent = 0;
+    for (const auto& entry : slots_)
+      extent = std::max(extent, piece.extents[entry.second[s].factor]);
+    const Index index = result.indices.emplace_back(
+        new_index(static_cast<int>(&piece - product_->pieces().data()), s, extent));
+    const gem::Indices axes =
+        s < fixed ? gem::Indices{index} : gem::Indices{site_.indices[s - fixed], index};
+    result.value = result.value * site_.table(side, axes, [&](int entity, int permutation) {
+      const auto& [factor, points] = slots_.at(placement(entity, permutation))[s];
+      const std::vector<double> values = product_->tabulate(piece, factor, derivative, points);
+      std::vector<double> padded(std::size_t(points.count) * extent);
+      const std::size_t own = piece.extents[factor];
+      for (std::size_t k = 0; k < values.size(); ++k)
+        padded[k / own * extent + k % own] = values[k];
+      return padded;
+    });
+  }
+  const auto by_slots = [&](const auto& by_factors) {
+    return site_.table(side, result.indices, [&](int entity, int permutation) {
+      const std::vector<Slot>& slots = slots_.at(placement(entity, permutation));
+      std::vector<double> entries;
+      for (gem::Grid grid{*gem::constant_extents(gem::extents_of(result.indices))}; !grid.done();
+           grid.advance()) {
+        gem::Point numbers(count);
+        for (int s = 0; s < count; ++s) numbers[slots[s].factor] = grid.point()[s];
+        std::int64_t position = 0;
+        for (int f = 0; f < count; ++f)
+          position = position * piece.extents[f] + numbers[f] % piece.extents[f];
+        entries.push_back(by_factors[position]);
+      }
+      return entries;
+    });
+  };
+  result.dof = as_subscript(by_slots(piece.dofs), result.indices);
+  if (std::ranges::count(piece.signs, -1) > 0) result.value = result.value * by_slots(piece.signs);
+  return result;
+}
+
+std::vector<Functions> Tabulation::functions(const IndexSource& new_index, Side side, int component,
+                                             const Derivative& derivative) {
+  if (!product_) return {whole(new_index, side, component, derivative)};
+  std::vector<Functions> result;
+  for (const Piece& piece : product_->pieces()) {
+    if (piece.component == component)
+      result.push_back(factorised(piece, new_index, side, derivative));
+  }
+  return result;
 }
 
 }  // namespace gemcut::forms

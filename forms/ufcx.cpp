@@ -35,7 +35,7 @@ CExprs numbers(const Numbers& values) {
 
 CExpr address_of(const CExpr& object) { return coffee::Unary{coffee::Prefix::address, object}; }
 
-/// The shapes of the entities that get a kernel. Functions on a mesh of entities rule the others
+/// The shapes of the entities that get a kernel. Listed on a mesh of entities rule the others
 /// out.
 std::set<Cell> entity_cells_for(const Form& part, IntegralType type) {
   const Mesh mesh = mesh_of(part);
@@ -59,8 +59,8 @@ bool are_alike(const Form& a, const Form& b) {
 }  // namespace
 
 /// The functions that a descriptor lists.
-struct UfcxWriter::Functions {
-  Functions(const gem::Exprs& roots, const Declared& declared)
+struct UfcxWriter::Listed {
+  Listed(const gem::Exprs& roots, const Declared& declared)
       : constants(declared.constants.value_or(constants_in(roots))) {
     const Exprs occurring = coefficients_in(roots);
     int position = 0;
@@ -88,7 +88,7 @@ UfcxWriter::UfcxWriter(std::string prefix, Options options)
 
 std::string UfcxWriter::add(const NamedForm& named) {
   const Form& form = named.form;
-  const Functions functions{form.roots(), named.declared};
+  const Listed functions{form.roots(), named.declared};
   const std::size_t start = body_.size();
   CExprs integrals;
   CExprs ids;
@@ -144,7 +144,7 @@ std::string UfcxWriter::add(const NamedForm& named) {
 }
 
 std::string UfcxWriter::add(const NamedExpression& named) {
-  const Functions functions{{named.expr.value()}, named.declared};
+  const Listed functions{{named.expr.value()}, named.declared};
   const ElementProgram element =
       expression_program(named.expr, named.points, named.mesh, options_, ufcx_convention);
   const UfcxKernel kernel = add_kernel(element, functions);
@@ -185,14 +185,14 @@ CExpr UfcxWriter::strings(const char* name, CExprs entries) {
   return array(coffee::Pointer{coffee::Const{Value{"char", name}}}, std::move(entries));
 }
 
-UfcxKernel UfcxWriter::add_kernel(const ElementProgram& element, const Functions& functions) {
+UfcxKernel UfcxWriter::add_kernel(const ElementProgram& element, const Listed& functions) {
   UfcxKernel kernel =
       write_ufcx_kernel(element, functions.coefficients, functions.constants, options_, file_);
   body_.insert(body_.end(), {coffee::Module{kernel.definitions}, coffee::Line{}});
   return kernel;
 }
 
-CExprs UfcxWriter::add_integrals(const Form& part, IntegralType type, const Functions& functions) {
+CExprs UfcxWriter::add_integrals(const Form& part, IntegralType type, const Listed& functions) {
   CExprs integrals;
   for (const Cell cell : entity_cells_for(part, type)) {
     Options options = options_;

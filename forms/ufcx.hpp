@@ -44,14 +44,14 @@ class UfcxWriter {
   std::string source() const;
 
  private:
-  struct Functions;
+  struct Listed;
   using CExprs = std::vector<coffee::Expr>;
 
   coffee::Expr define(coffee::Declarator declarator, coffee::Expr value);
   coffee::Expr array(coffee::Declarator entry, CExprs entries);
   coffee::Expr strings(const char* name, CExprs entries);
-  UfcxKernel add_kernel(const ElementProgram& element, const Functions& functions);
-  CExprs add_integrals(const Form& part, IntegralType type, const Functions& functions);
+  UfcxKernel add_kernel(const ElementProgram& element, const Listed& functions);
+  CExprs add_integrals(const Form& part, IntegralType type, const Listed& functions);
   std::string export_as(const std::string& kind, const std::string& name, CExprs fields);
   coffee::Comment banner() const;
 

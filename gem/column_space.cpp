@@ -1,5 +1,6 @@
 // The space that the columns of a table span, by Gram-Schmidt with pivoting. It stops at the rank,
 // so a table of thousands of rows costs little.
+#include <algorithm>
 #include <limits>
 
 #include <Eigen/Core>
@@ -24,7 +25,8 @@ ColumnSpace::ColumnSpace(const std::vector<double>& matrix, std::size_t rows) : 
   const double tolerance = round_off * rest.colwise().norm().maxCoeff();
   Matrix basis(rest.rows(), 0);
   Eigen::Index pivot = 0;
-  while (basis.cols() < rest.rows() && rest.colwise().norm().maxCoeff(&pivot) > tolerance) {
+  while (basis.cols() < std::min(rest.rows(), rest.cols()) &&
+         rest.colwise().norm().maxCoeff(&pivot) > tolerance) {
     Eigen::VectorXd direction = rest.col(pivot);
     direction -=
         basis.lazyProduct(basis.transpose().lazyProduct(direction).eval());  // Twice is enough.

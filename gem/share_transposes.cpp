@@ -52,12 +52,14 @@ bool is_worth_sharing(const Block& block, const CostModel& model) {
 }
 
 /// Makes `copy` use the value of `original`.
-void share(const Block& original, const Block& copy) {
+void share(const Block& original, const Block& copy, const CostModel& model) {
   auto& [target, value] = *copy.contribution;
   const Indices own = concatenate(original.rows, original.columns);
   const Indices swapped = concatenate(copy.columns, copy.rows);
-  if (!stride(flat_offset(target), copy.columns.back())) {
-    // Its entries are stored one by one anyway, so they may as well go straight there.
+  const double bytes = expected_volume(own) * double(size_of(value.dtype()));
+  // Entries that are stored one by one anyway, or are too many to keep, go straight to their
+  // places.
+  if (!stride(flat_offset(target), copy.columns.back()) || 4 * bytes > double(model.level1_bytes)) {
     target = substitute(target, renaming(swapped, own));
     value = original.contribution->value;
     return;
@@ -100,7 +102,7 @@ Program share_transposes(Program program, const CostModel& model) {
       if (match == candidates.end()) {
         candidates.push_back(block);
       } else if (is_worth_sharing(block, model)) {
-        share(*match, block);
+        share(*match, block, model);
         candidates.erase(match);
       }
     }

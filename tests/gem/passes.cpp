@@ -89,7 +89,7 @@ TEST_CASE("order_contractions factorises a tensor-product sum", "[gem][random]")
   const Expr B = variable("B", {8, 8}), w = variable("w", {8, 8});
   const Expr sum = index_sum({k, l}, B(p, k) * B(q, l) * w(k, l));
   const Program program = order_contractions({{assign(variable("u", {8, 8})(p, q), sum)}});
-  CHECK(operation_count(value_of(program)) == 2 * 8 * 8 * 8);
+  CHECK(CostModel{0, 0, 0}.cost(value_of(program)) == 2 * 8 * 8 * 8);
   check_on_random_programs(order_contractions);
 }
 
