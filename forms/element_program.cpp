@@ -248,7 +248,7 @@ int entity_dimension(IntegralType type, const Mesh& mesh) {
 }
 
 Mesh mesh_of(const Form& form) {
-  const Mesh& mesh = *form.integrals().at(0).measure.mesh;
+  const Mesh mesh = *form.with_vanished().at(0).measure.mesh;
   for (const Integral& integral : form.integrals()) {
     if (integral.measure.mesh != mesh)
       throw UnsupportedError("the form's integrals are over different meshes");
@@ -259,7 +259,7 @@ Mesh mesh_of(const Form& form) {
 ElementProgram integral_program(const Form& form, const Options& options,
                                 const Convention& convention) {
   const Mesh mesh = mesh_of(form);
-  const IntegralType type = form.integrals().front().measure.type;
+  const IntegralType type = form.with_vanished().front().measure.type;
   const bool interior = type == IntegralType::interior_facet;
   const Place place{mesh, entity_cell_for(mesh, entity_dimension(type, mesh), options),
                     interior ? 2 : 1, interior};

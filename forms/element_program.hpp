@@ -34,7 +34,7 @@ int entity_dimension(IntegralType type, const Mesh& mesh);
 /// The mesh that a form's integrals are over. Throws if they are over several.
 Mesh mesh_of(const Form& form);
 
-/// `form` must have integrals, all of one type and subdomain.
+/// `form` must have integrals, if only vanished ones, all of one type and subdomain.
 ElementProgram integral_program(const Form& form, const Options& options,
                                 const Convention& convention);
 

@@ -62,9 +62,14 @@ std::vector<int> grid_extents(const Points& points, Cell cell) {
 Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors, bool by_axis)
     : cell(cell), entity_cell(entity_cell), rule(std::move(rule)), selectors(std::move(selectors)) {
   const auto& [points, weights] = this->rule;
+  if (const auto needed = std::int64_t{points.count} * points.dimension;
+      std::ssize(points.coordinates) != needed) {
+    throw InputError(fmt::format("{} points of dimension {} need {} coordinates, not {}",
+                                 points.count, points.dimension, needed,
+                                 points.coordinates.size()));
+  }
   if (points.dimension != dimension_of(entity_cell) || points.count < 1 ||
-      std::ssize(weights) != points.count ||
-      points.coordinates.size() != weights.size() * points.dimension) {
+      std::ssize(weights) != points.count) {
     throw InputError(
         fmt::format("a rule on a {} needs points of dimension {}, and a weight for each; it has {} "
                     "of dimension {}, and {} weights",

@@ -76,6 +76,8 @@ TEST_CASE_METHOD(Names, "An integral that makes no sense is refused", "[forms]")
                 compile(v * dx({.rule = Rule{{1, 1, {0.5}}, {1}}})));
   CHECK_REFUSED(InputError, "neither in a triangle nor on its facets",
                 compile(w, {3, 1, {0, 0, 0}}));
+  CHECK_REFUSED(InputError, "2 points of dimension 2 need 4 coordinates, not 3",
+                compile(w, {2, 2, {0, 0, 0}}));
   CHECK_REFUSED(UnsupportedError, "one argument at most", compile(u * v, {2, 1, {0, 0}}));
 }
 

@@ -187,6 +187,16 @@ TEST_CASE("A derivative with respect to the coordinates agrees with moving the n
                  differences(moved(first), cell.coordinates)) < 1e-7);
 }
 
+TEST_CASE("A derivative that vanishes compiles to zeros", "[forms]") {
+  const SampleCell cell{Cell::triangle};
+  const Space V{cell.mesh, lagrange(1)};
+  const Coefficient f{V}, w{V};
+  CHECK(cell.tensor(derivative(f * test_function(V) * dx, w)) == Reals(9));
+  CHECK(cell.tensor(-derivative(derivative(f * ds, w), w), {}, {{1}}) == Reals(9));
+  CHECK(cell.tensor(rhs(trial_function(V) * test_function(V) * dx)) == Reals(3));
+  CHECK(cell.value(0 * dx(cell.mesh)) == 0);
+}
+
 TEST_CASE("The action is a product with the matrix, and the adjoint its transpose", "[forms]") {
   const SampleCell cell{Cell::triangle};
   const Space rows{cell.mesh, lagrange(1)}, columns{cell.mesh, vector(lagrange(2))};
