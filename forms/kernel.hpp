@@ -72,7 +72,7 @@ class KernelBase {
   const std::string& source() const { return executable_.source(); }
 
  protected:
-  KernelBase(const ElementProgram& program, const Options& options, bool batched);
+  KernelBase(const ElementProgram& element, const Options& options, bool batched);
 
   /// `entities` has a number and a permutation for each side of each item.
   void call(const Buffer& tensor, const Buffer& coordinates, std::span<const Binding> bindings,

@@ -63,7 +63,7 @@ class Wrapper {
   }
 
  private:
-  CExpr as_reals(CExpr pointer, bool is_const) const {
+  CExpr as_reals(const CExpr& pointer, bool is_const) const {
     const Value real{real_};
     return is_complex_ ? Cast{Pointer{is_const ? Const{real} : Declarator{real}}, pointer}
                        : pointer;

@@ -163,7 +163,7 @@ void bind_writer(nb::module_& m) {
 }  // namespace gemcut::python
 
 NB_MODULE(_core, module) {
-  nanobind::exception<gemcut::Error>(module, "Error", PyExc_RuntimeError);
+  const nanobind::exception<gemcut::Error> error{module, "Error", PyExc_RuntimeError};
   module.attr("version") = GEMCUT_VERSION;
   // Interpreters need not free their objects at exit.
   nanobind::set_leak_warnings(false);
