@@ -96,7 +96,7 @@ Stages schedule_within_budget(const Stages& simplified, const impero::Target& ta
                               const Options& options) {
   Stages best = simplified;
   schedule(best, target, options);
-  double bytes = impero::stack_bytes(best.kernel);
+  double bytes = impero::stack_bytes(best.kernel.body);
   const auto index =
       bytes > double(target.stack_bytes) ? gem::busiest_sum(simplified.program) : std::nullopt;
   const std::int64_t extent = index ? *index->extent().as_integer() : 1;
@@ -106,9 +106,9 @@ Stages schedule_within_budget(const Stages& simplified, const impero::Target& ta
     Stages tiled = simplified;
     tiled.record("tile_sums", gem::tile_sums(tiled.program, *index, size));
     schedule(tiled, target, options);
-    if (impero::stack_bytes(tiled.kernel) >= bytes) break;
+    if (impero::stack_bytes(tiled.kernel.body) >= bytes) break;
     best = std::move(tiled);
-    bytes = impero::stack_bytes(best.kernel);
+    bytes = impero::stack_bytes(best.kernel.body);
   }
   return best;
 }

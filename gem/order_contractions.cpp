@@ -34,7 +34,9 @@ Indices indices_of(const Terms& terms) {
 
 /// Of multiplying some factors into a value that has these indices.
 double cost_of_outer(const Monomial& outer, const Indices& inner) {
-  return double(outer.size()) * expected_volume(unite(free_indices_of(outer), inner));
+  if (outer.empty()) return 0;
+  const Indices own = free_indices_of(outer);
+  return double(outer.size() - 1) * expected_volume(own) + expected_volume(unite(own, inner));
 }
 
 /// Of computing the terms as they stand.
@@ -46,6 +48,12 @@ double cost_of_terms(const Terms& terms) {
 
 /// Horner's rule: takes out the factors that have one index, so that the rest is computed without.
 Expr factored(const Terms& terms, DType dtype) {
+  constexpr double largest_product_table = 4096;
+  const Monomial& only = terms.front();
+  if (terms.size() == 1 && only.size() > 1 && std::ranges::all_of(only, is_table) &&
+      double(*constant_size(shape_of_axes(axes_of(only)))) <= largest_product_table) {
+    return contract_tables(only);
+  }
   Groups best;
   double least = std::numeric_limits<double>::infinity();
   for (const Index& index : indices_of(terms)) {
@@ -62,10 +70,8 @@ Expr factored(const Terms& terms, DType dtype) {
   if (best.empty()) {
     for (const Monomial& term : terms) products.push_back(product_of(term, dtype));
   }
-  for (auto& [outer, rest] : best) {
-    outer.push_back(factored(rest, dtype));
-    products.push_back(product_of(outer, dtype));
-  }
+  for (const auto& [outer, rest] : best)
+    products.push_back(product_of(outer, dtype) * factored(rest, dtype));
   return sum_of(products, dtype);
 }
 

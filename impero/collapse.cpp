@@ -27,18 +27,35 @@ bool steps_together(const Expr& access, const Index& i, const Index& j) {
   });
 }
 
+/// Whether an access is reached entry by entry, whichever of the two loops is in the lanes.
+bool is_scattered(const Expr& access, const Index& i, const Index& j) {
+  const Expr offset = gem::flat_offset(access);
+  return !gem::stride(offset, i) && !gem::stride(offset, j);
+}
+
 bool can_collapse(const Index& i, const Loop& inner) {
   const Index& j = inner.index;
-  bool can = i.extent().number() && j.extent().number();
+  bool can = gem::constant_size({i.extent(), j.extent()}).value_or(gem::max_table_size) <
+             gem::max_table_size;
   for_each<Store>(inner.body, [&](const Store& store) {
     const auto is_open = [](const Expr& node) { return !is_access(node); };
     for (const Expr& node : gem::post_order({store.target, store.value}, is_open)) {
       if (!can || (!node.depends_on(i) && !node.depends_on(j))) continue;
-      can = is_access(node) ? is_table_of_both(node, i, j) || steps_together(node, i, j)
+      can = is_access(node) ? is_table_of_both(node, i, j) || steps_together(node, i, j) ||
+                                  (node == store.target && is_scattered(node, i, j))
                             : node.op() != Op::index;
     }
   });
   return can;
+}
+
+/// The quotient or the remainder of `both` by the extent of `inner`, as a look-up.
+Expr digit(const Index& both, const Index& inner, bool quotient) {
+  const std::int64_t base = *inner.extent().as_integer();
+  std::vector<gem::Number> digits;
+  for (std::int64_t k = 0; k < *both.extent().as_integer(); ++k)
+    digits.emplace_back(quotient ? k / base : k % base);
+  return gem::literal({both.extent()}, std::move(digits), gem::DType::int32)(both);
 }
 
 Loop collapsed(const Index& i, Loop inner) {
@@ -46,7 +63,11 @@ Loop collapsed(const Index& i, Loop inner) {
   const Index both{i.extent() * j.extent(), i.name() + j.name()};
   const auto merge = [&](const Expr& access) {
     if (!is_access(access)) return access;
-    if (!is_table_of_both(access, i, j)) return gem::substitute(access, {{i, 0}, {j, both}});
+    if (!is_table_of_both(access, i, j)) {
+      if (access.op() != Op::indexed || steps_together(access, i, j))
+        return gem::substitute(access, {{i, 0}, {j, both}});
+      return gem::substitute(access, {{i, digit(both, j, true)}, {j, digit(both, j, false)}});
+    }
     Exprs axes = gem::with_last(gem::axes_of({access}), {i, j});
     const std::vector<double> entries = gem::tabulate(access, axes);
     axes.pop_back();

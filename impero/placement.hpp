@@ -10,7 +10,7 @@
 namespace gemcut::impero {
 
 /// The bytes that the temporaries of constant size would take on the stack.
-double stack_bytes(const Kernel& kernel);
+double stack_bytes(const Block& block);
 
 /// Each work-item gets its own slice of a scratch array.
 Kernel place_temporaries(Kernel kernel, const Target& target);

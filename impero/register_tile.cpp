@@ -9,6 +9,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
+#include <gemcut/impero/placement.hpp>
 #include <gemcut/impero/register_tile.hpp>
 
 namespace gemcut::impero {
@@ -180,8 +181,10 @@ void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
     std::ranges::stable_sort(inside, std::greater{}, [](const Loop* inner) {
       return gem::expected_extent(inner->index) * total_over_runs(inner->body, operations_of);
     });
+    // Jamming a loop multiplies its arrays.
+    const bool may_jam = loop.lanes * stack_bytes(loop.body) <= double(target.level1_bytes) / 2;
     for (Loop* inner : inside)
-      tile(independent ? &loop : nullptr, inner == inside.front(), *inner, target);
+      tile(independent ? &loop : nullptr, may_jam && inner == inside.front(), *inner, target);
     return;
   }
   const auto [rows, columns] = TileModel{outer, loop}.best_tile(target.registers, may_jam_outer);

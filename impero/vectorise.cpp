@@ -8,6 +8,7 @@
 #include <gemcut/gem/table.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
+#include <gemcut/impero/placement.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 #include <gemcut/impero/vectorise.hpp>
 
@@ -78,6 +79,9 @@ class Vectoriser {
     if (lanes < 2 || extent < 2 || dependence_of(loop) == Dependence::ordered) {
       return std::numeric_limits<double>::infinity();
     }
+    // Each lane has its own copy of the loop's arrays.
+    if (2 * lanes * stack_bytes(loop.body) > double(target_.stack_bytes))
+      return std::numeric_limits<double>::infinity();
     const double vectors = std::ceil(extent / lanes);
     const double active = extent / vectors;
     const gem::ExprSet privates = allocated_in(loop.body);
