@@ -18,7 +18,7 @@ namespace gemcut::backends {
 
 namespace {
 
-/// The intermediate forms, as each pass leaves them.
+/// The intermediate forms, as each pass leaves them. If observed, each is printed and verified.
 class Stages {
  public:
   explicit Stages(bool observed) : observed_(observed) {}
@@ -30,7 +30,8 @@ class Stages {
 
   void record(std::string_view stage, impero::Kernel result) {
     kernel = std::move(result);
-    if (observed_) texts.emplace_back(stage, impero::to_string(kernel));
+    if (!observed_) return;
+    texts.emplace_back(stage, impero::to_string(kernel));
     impero::check_structure(kernel);
   }
 
@@ -123,6 +124,7 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   simplify(stages, target);
   stages = schedule_within_budget(stages, target, options);
   finish(stages, target, options, batch);
+  impero::check_structure(stages.kernel);
   for (const auto& [stage, text] : stages.texts) options.observer(stage, text);
   if (options.observer) options.observer("cost", to_string(impero::cost_of(stages.kernel)));
   return stages.take();

@@ -1,5 +1,7 @@
 // Turns integrals, or an expression at points, into a gem program for one cell or entity.
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <set>
 
 #include <fmt/core.h>
@@ -24,6 +26,16 @@ struct Place {
   int sides = 1;
   bool permuted = false;
 };
+
+/// Whether the Jacobian is best taken of the nodes' distances from the first. That needs a basis
+/// that sums to one. On an affine cell the tables make those differences anyway.
+bool needs_differences(const Mesh& mesh) {
+  if (mesh.is_affine()) return false;
+  Points inside{mesh.dimension(), 1, {0.2236067977499790, 0.1732050807568877, 0.1414213562373095}};
+  inside.coordinates.resize(inside.dimension);
+  const std::vector<double> values = mesh.coordinates().blocks.front().basis->tabulate(0, inside);
+  return std::abs(std::reduce(values.begin(), values.end()) - 1) < 1e-12;
+}
 
 class ProgramBuilder {
  public:
@@ -135,14 +147,15 @@ class ProgramBuilder {
                                                [=](Side side, int axis, const gem::Expr& node) {
                                                  return x(node + (side == Side::minus ? nodes : 0),
                                                           axis);
-                                               }}),
+                                               },
+                                               needs_differences(mesh)}),
                             {},
                             {},
                             place_.sides == 2,
                             is_complex(scalar_type_)};
     for (int a = 0; a < std::ssize(arguments_); ++a) {
       inputs.fields.emplace(arguments_[a].value(),
-                            samples_.add(Field{arguments_[a].space(), {}, a}));
+                            samples_.add(Field{arguments_[a].space(), {}, false, a}));
     }
     functions_ = coefficients_in(roots);
     for (const Expr& coefficient : functions_) {

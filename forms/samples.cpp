@@ -89,6 +89,8 @@ std::vector<Functions> Samples::functions_of(const Sample& sample) {
 
 gem::Expr Samples::contract(const Sample& sample) {
   const Field& field = fields_[sample.field];
+  const bool is_relative = field.relative && sample.derivative != Derivative{};
+  const gem::Expr origin = is_relative ? field.dof(sample.side, sample.block, 0) : 0.0;
   gem::Expr total;
   for (const auto& [indices, dof, value] : functions_of(sample)) {
     if (block_of(sample).basis->traits().rule) {  // The table is the identity.
@@ -96,7 +98,8 @@ gem::Expr Samples::contract(const Sample& sample) {
       for (const Index& index : sites_[sample.site].indices) point = point * index.extent() + index;
       return field.dof(sample.side, sample.block, point);
     }
-    total = total + gem::index_sum(indices, value * field.dof(sample.side, sample.block, dof));
+    total = total +
+            gem::index_sum(indices, value * (field.dof(sample.side, sample.block, dof) - origin));
   }
   return total;
 }

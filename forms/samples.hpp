@@ -16,6 +16,9 @@ struct Field {
   Space space;
   /// The entry of a kernel's parameter that holds DoF `k` of a block. Empty for an argument.
   std::function<gem::Expr(Side side, int block, const gem::Expr& k)> dof{};
+  /// Whether adding one number to all of its DoFs leaves its derivatives as they are, so that they
+  /// can be taken of differences. Those are exact even in a cell far from the origin.
+  bool relative = false;
   int argument = -1;  ///< Its position among the arguments, if it is one.
 };
 

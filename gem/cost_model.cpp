@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include <gemcut/gem/cost_model.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -29,8 +30,15 @@ double CostModel::cost(const Expr& expr, const ExprSet& given) const {
     return is_computed(magnitude) && magnitude.free_indices().size() == loops &&
            (magnitude.op() == Op::multiply || magnitude.op() == Op::add);
   };
+  const Exprs nodes = post_order({expr}, is_computed);
+  // What has all the indices of a sum runs inside it, where the summed ones cannot be in the lanes.
+  std::map<Indices, Expr> sums;
+  for (const Expr& node : nodes) {
+    if (node.op() == Op::index_sum && is_computed(node))
+      sums.emplace(node.operand(0).free_indices(), node);
+  }
   double total = 0;
-  for (const Expr& node : post_order({expr}, is_computed)) {
+  for (const Expr& node : nodes) {
     const Op op = node.op();
     if (!is_computed(node) || !is_floating(node.dtype()) || !node.is_scalar() || op == Op::negate ||
         op == Op::indexed)
@@ -39,7 +47,10 @@ double CostModel::cost(const Expr& expr, const ExprSet& given) const {
     const bool adds = op == Op::add || op == Op::index_sum;
     if (adds && std::ranges::any_of(node.operands(), [&](auto& e) { return is_fused(e, loops); }))
       continue;
-    total += sweep(node.free_indices(), node.dtype()) * expected_volume(node.bound_indices());
+    const auto inside = op == Op::index_sum ? sums.end() : sums.find(node.free_indices());
+    const Expr& nest =
+        inside == sums.end() || inside->second.free_indices().empty() ? node : inside->second;
+    total += sweep(nest.free_indices(), node.dtype()) * expected_volume(nest.bound_indices());
   }
   return total;
 }

@@ -150,7 +150,15 @@ Expr::Expr(Complex value) : Expr(literal(value, DType::complex128)) {}
 Expr::Expr(const Index& index)
     : Expr(intern({.op = Op::index, .dtype = DType::int64, .indices = {index}})) {}
 
-Expr Expr::integer(std::int64_t value) { return literal(value, DType::int64); }
+Expr Expr::integer(std::int64_t value) {
+  // Subscripts and extents ask for these all the time.
+  static const Exprs small = [] {
+    Exprs numbers;
+    for (std::int64_t n = 0; n < 256; ++n) numbers.push_back(literal(n, DType::int64));
+    return numbers;
+  }();
+  return value >= 0 && value < std::ssize(small) ? small[value] : literal(value, DType::int64);
+}
 
 bool Expr::depends_on(const Index& index) const { return contains(free_indices(), index); }
 

@@ -132,7 +132,9 @@ class Compressor {
       before.terms.push_back(original);
       given.insert(rest.begin(), rest.end());
     }
-    if (model_.cost(ordered(after), given) >= model_.cost(ordered(before), given))
+    // Its stages are shorter loops, which run below the peak.
+    constexpr double overhead = 1.15;
+    if (overhead * model_.cost(ordered(after), given) >= model_.cost(ordered(before), given))
       return std::nullopt;
     return to_expr(after);
   }

@@ -56,14 +56,16 @@ class Preevaluator {
  private:
   std::vector<Candidate> take_candidates(Contraction& contraction) {
     std::vector<Candidate> candidates;
+    Separator& separate =
+        separators_.try_emplace(contraction.summed, contraction.summed, most_terms_per_monomial)
+            .first->second;
     std::erase_if(contraction.terms, [&](const Monomial& term) {
       Monomial others = term;
       Monomial tables =
           extract(others, [](const Expr& e) { return !e.free_indices().empty() && is_table(e); });
       const Indices axes = without(free_indices_of(tables), contraction.summed);
       if (tables.empty() || intersects(free_indices_of(others), axes)) return false;
-      auto rest = separate(product_of(others, contraction.dtype), contraction.summed,
-                           most_terms_per_monomial);
+      auto rest = separate(product_of(others, contraction.dtype));
       if (rest) candidates.push_back({term, std::move(tables), std::move(*rest)});
       return rest.has_value();
     });
@@ -148,6 +150,7 @@ class Preevaluator {
   }
 
   CostModel model_;
+  std::map<Indices, Separator> separators_;
   std::map<std::size_t, Index> term_indices_;
 };
 

@@ -1,4 +1,6 @@
-// Separation of variables.
+// Separation of variables. Terms are counted first, so that no table is multiplied in vain.
+#include <limits>
+
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -12,96 +14,96 @@
 namespace gemcut::gem {
 namespace {
 
-class Separator {
- public:
-  Separator(const Indices& indices, std::size_t most_terms)
-      : indices_(indices), most_terms_(most_terms) {}
+constexpr double never = std::numeric_limits<double>::infinity();
 
-  /// Unrolls the sums in `expr` if `unroll`; a sum inside a sum is given up.
-  std::optional<Separated> run(const Expr& expr, bool unroll) {
-    const auto is_open = [&](const Expr& node) {
-      return varies(node) && node.op() != Op::indexed && node.op() != Op::index_sum;
-    };
-    const Exprs nodes = post_order({expr}, is_open);
-    if (!std::ranges::all_of(nodes, [&](const Expr& e) { return is_polynomial(e, unroll); })) {
-      return std::nullopt;
-    }
-    for (const Expr& node : nodes) {
-      if (done_.contains(node)) continue;
-      auto terms = node.op() == Op::index_sum && varies(node) ? unrolled(node) : combined(node);
-      if (!terms || terms->size() > most_terms_) return std::nullopt;
-      done_.emplace(node, std::move(*terms));
-    }
-    return done_.at(expr);
-  }
-
- private:
-  bool varies(const Expr& node) const { return intersects(node.free_indices(), indices_); }
-
-  bool is_polynomial(const Expr& node, bool unroll) const {
-    if (!varies(node)) return true;
-    if (node.op() == Op::divide) return !varies(node.operand(1));
-    if (node.op() == Op::index_sum) {
-      return unroll && constant_size(extents_of(node.bound_indices())) &&
-             expected_volume(node.bound_indices()) <= double(most_terms_);
-    }
-    return node.op() == Op::add || node.op() == Op::negate || node.op() == Op::multiply ||
-           (is_table(node) && includes(indices_, node.free_indices()));
-  }
-
-  static void add_term(Separated& sum, const Expr& table, const Expr& coefficient) {
-    if (table.is_zero() || coefficient.is_zero()) return;
-    Expr& total = entry(sum, table);
-    total = total + coefficient;
-  }
-
-  std::optional<Separated> unrolled(const Expr& sum) {
-    const Indices& bound = sum.bound_indices();
-    Separated result;
-    for (Grid grid{*constant_extents(extents_of(bound))}; !grid.done(); grid.advance()) {
-      const auto terms = run(substitute(sum.operand(0), at_point(bound, grid.point())), false);
-      if (!terms) return std::nullopt;
-      for (const auto& [table, coefficient] : *terms) add_term(result, table, coefficient);
-    }
-    return result;
-  }
-
-  std::optional<Separated> combined(const Expr& node) const {
-    const Expr one = literal(1.0, node.dtype());
-    if (!varies(node)) return Separated{{one, node}};
-    if (node.op() == Op::indexed) return Separated{{contract_tables({node}), one}};
-    Separated a = done_.at(node.operands().front());
-    const Separated& b = done_.at(node.operands().back());
-    if (node.op() == Op::add) {
-      for (const auto& [table, coefficient] : b) add_term(a, table, coefficient);
-      return a;
-    }
-    if (node.op() != Op::multiply) {
-      for (auto& term : a) {
-        term.second = node.op() == Op::negate ? -term.second : term.second / node.operand(1);
-      }
-      return a;
-    }
-    if (a.size() * b.size() > 2 * most_terms_) return std::nullopt;
-    Separated product;
-    for (const auto& [s, x] : a) {
-      for (const auto& [t, y] : b) {
-        add_term(product, s == one ? t : t == one ? s : contract_tables({s, t}), x * y);
-      }
-    }
-    return product;
-  }
-
-  const Indices& indices_;
-  std::size_t most_terms_;
-  ExprMap<Separated> done_;
-};
+void add_term(Separated& sum, const Expr& table, const Expr& coefficient) {
+  if (table.is_zero() || coefficient.is_zero()) return;
+  Expr& total = entry(sum, table);
+  total = total + coefficient;
+}
 
 }  // namespace
 
-std::optional<Separated> separate(const Expr& expr, const Indices& indices,
-                                  std::size_t most_terms) {
-  return Separator{indices, most_terms}.run(expr, true);
+std::optional<Separated> Separator::operator()(const Expr& expr) {
+  // Equal tables merge, so the count before merging may be somewhat higher.
+  if (count_terms(expr) > 2 * double(most_terms_)) return std::nullopt;
+  Separated terms = expand(expr);
+  if (terms.size() > most_terms_) return std::nullopt;
+  return terms;
+}
+
+bool Separator::varies(const Expr& node) const { return intersects(node.free_indices(), indices_); }
+
+double Separator::count_terms(const Expr& expr) {
+  const auto is_open = [&](const Expr& e) {
+    return varies(e) && e.op() != Op::indexed && !counts_.contains(e);
+  };
+  const auto count = [&](const Expr& node) -> double {
+    if (!varies(node)) return 1;
+    if (node.op() == Op::indexed) return is_table(node) ? 1 : never;
+    if (node.operands().empty()) return never;
+    const double a = counts_.at(node.operands().front());
+    const double b = counts_.at(node.operands().back());
+    if (node.op() == Op::add) return a + b;
+    if (node.op() == Op::multiply) return a * b;
+    if (node.op() == Op::negate || (node.op() == Op::divide && !varies(node.operand(1)))) return a;
+    // Each level of sums is unrolled by a recursive call, so only small terms are.
+    constexpr std::uint32_t largest_unrolled = 256;
+    const bool unrolls = node.op() == Op::index_sum && node.tree_size() <= largest_unrolled &&
+                         constant_size(extents_of(node.bound_indices()));
+    return unrolls ? a * expected_volume(node.bound_indices()) : never;
+  };
+  for (const Expr& node : post_order({expr}, is_open)) {
+    if (!counts_.contains(node)) counts_.emplace(node, count(node));
+  }
+  return counts_.at(expr);
+}
+
+Separated Separator::expand(const Expr& expr) {
+  const auto is_open = [&](const Expr& e) {
+    return varies(e) && e.op() != Op::indexed && e.op() != Op::index_sum && !done_.contains(e);
+  };
+  for (const Expr& node : post_order({expr}, is_open)) {
+    if (!done_.contains(node))
+      done_.emplace(node,
+                    node.op() == Op::index_sum && varies(node) ? unrolled(node) : combined(node));
+  }
+  return done_.at(expr);
+}
+
+Separated Separator::unrolled(const Expr& sum) {
+  const Indices& bound = sum.bound_indices();
+  Separated result;
+  for (Grid grid{*constant_extents(extents_of(bound))}; !grid.done(); grid.advance()) {
+    for (const auto& [table, coefficient] :
+         expand(substitute(sum.operand(0), at_point(bound, grid.point())))) {
+      add_term(result, table, coefficient);
+    }
+  }
+  return result;
+}
+
+Separated Separator::combined(const Expr& node) const {
+  const Expr one = literal(1.0, node.dtype());
+  if (!varies(node)) return {{one, node}};
+  if (node.op() == Op::indexed) return {{contract_tables({node}), one}};
+  Separated a = done_.at(node.operands().front());
+  const Separated& b = done_.at(node.operands().back());
+  if (node.op() == Op::add) {
+    for (const auto& [table, coefficient] : b) add_term(a, table, coefficient);
+    return a;
+  }
+  if (node.op() != Op::multiply) {
+    for (auto& term : a)
+      term.second = node.op() == Op::negate ? -term.second : term.second / node.operand(1);
+    return a;
+  }
+  Separated product;
+  for (const auto& [s, x] : a) {
+    for (const auto& [t, y] : b)
+      add_term(product, s == one ? t : t == one ? s : contract_tables({s, t}), x * y);
+  }
+  return product;
 }
 
 }  // namespace gemcut::gem

@@ -1,4 +1,6 @@
 // Computes once two blocks of a matrix that are each other's transposes.
+#include <map>
+
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/share_transposes.hpp>
@@ -51,8 +53,9 @@ bool is_worth_sharing(const Block& block, const CostModel& model) {
          cost_of_moving_an_entry * expected_volume(block.contribution->target.free_indices());
 }
 
-/// Makes `copy` use the value of `original`.
-void share(const Block& original, const Block& copy, const CostModel& model) {
+/// Makes `copy` use the value of `original`. Stored blocks run over the `twins` of their indices.
+void share(const Block& original, const Block& copy, const CostModel& model,
+           std::map<Index, Index>& twins) {
   auto& [target, value] = *copy.contribution;
   const Indices own = concatenate(original.rows, original.columns);
   const Indices swapped = concatenate(copy.columns, copy.rows);
@@ -65,7 +68,8 @@ void share(const Block& original, const Block& copy, const CostModel& model) {
     return;
   }
   Indices axes;
-  for (const Index& index : own) axes.emplace_back(index.extent(), index.name());
+  for (const Index& index : own)
+    axes.push_back(twins.try_emplace(index, index.extent(), index.name()).first->second);
   const Expr stored =
       component_tensor(axes, substitute(original.contribution->value, renaming(own, axes)));
   original.contribution->value = indexed(stored, own);
@@ -75,6 +79,7 @@ void share(const Block& original, const Block& copy, const CostModel& model) {
 }  // namespace
 
 Program share_transposes(Program program, const CostModel& model) {
+  std::map<Index, Index> twins;
   for (Output& output : program.outputs) {
     std::unordered_map<std::uint64_t, std::vector<Block>>
         unmatched;  // By a hash that transposing keeps.
@@ -102,7 +107,7 @@ Program share_transposes(Program program, const CostModel& model) {
       if (match == candidates.end()) {
         candidates.push_back(block);
       } else if (is_worth_sharing(block, model)) {
-        share(*match, block, model);
+        share(*match, block, model, twins);
         candidates.erase(match);
       }
     }

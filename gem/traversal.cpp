@@ -10,7 +10,8 @@ namespace {
 /// `finish(original, rebuilt)` gives a node's replacement.
 template <class Finish>
 Exprs map_nodes(const Exprs& roots, const Descend& descend, Finish finish) {
-  ExprMap<Expr> done;
+  Scratch scratch;
+  std::pmr::unordered_map<Expr, Expr, ExprHash> done{61, &scratch};
   const auto images = [&](const Exprs& nodes) {
     Exprs result;
     result.reserve(nodes.size());
@@ -29,12 +30,13 @@ Exprs map_nodes(const Exprs& roots, const Descend& descend, Finish finish) {
 Exprs post_order(const Exprs& roots, const Descend& descend) {
   static const Exprs none;
   Exprs order;
+  order.reserve(32);
   walk<ExprHash>(
       roots,
       [&](const Expr& node) -> const Exprs& {
         return !descend || descend(node) ? node.operands() : none;
       },
-      [&](const Expr& node) { order.push_back(node); });
+      [&](Expr node) { order.push_back(std::move(node)); });
   return order;
 }
 

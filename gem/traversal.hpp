@@ -1,7 +1,9 @@
 // The one traversal and the one rewrite. Neither recurses, and both visit a shared node once.
 #pragma once
 
+#include <array>
 #include <functional>
+#include <memory_resource>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -10,23 +12,35 @@
 
 namespace gemcut::gem {
 
+/// Memory for the containers of one traversal. Most are of a few nodes, and then never allocate.
+class Scratch : public std::pmr::monotonic_buffer_resource {
+ public:
+  Scratch() : monotonic_buffer_resource(&buffer_, sizeof(buffer_)) {}
+
+ private:
+  std::array<std::byte, 8192> buffer_;
+};
+
 /// Calls `visit(key)` once for each key reachable from `roots`, after it has for all of
 /// `inputs(key)`. A key is a node, or a node with the context in which it is reached.
 template <class Hash, class Key, class Inputs, class Visit>
 void walk(const std::vector<Key>& roots, Inputs inputs, Visit visit) {
-  std::unordered_set<Key, Hash> seen;
-  std::vector<std::pair<Key, bool>> stack;  // With whether its inputs have been pushed.
+  Scratch scratch;
+  std::pmr::unordered_set<Key, Hash> seen{61, &scratch};
+  std::pmr::vector<std::pair<Key, bool>> stack{&scratch};  // With whether its inputs are pushed.
   const auto push = [&](const std::vector<Key>& keys) {
     for (auto key = keys.rbegin(); key != keys.rend(); ++key) stack.emplace_back(*key, false);
   };
   for (push(roots); !stack.empty();) {
-    auto [key, expanded] = std::move(stack.back());
-    stack.pop_back();
+    auto& [key, expanded] = stack.back();
     if (expanded) {
-      visit(key);
-    } else if (seen.insert(key).second) {
-      stack.emplace_back(key, true);
-      push(inputs(key));
+      visit(std::move(key));
+      stack.pop_back();
+    } else if (const auto [kept, is_new] = seen.insert(key); is_new) {
+      expanded = true;
+      push(inputs(*kept));
+    } else {
+      stack.pop_back();
     }
   }
 }

@@ -5,11 +5,12 @@
 namespace gemcut::impero {
 
 void FusionQueue::push(Terminal terminal) {
-  const auto depth = static_cast<int>(terminal.loops.size());
+  const auto length = static_cast<int>(terminal.loops.size());
   std::size_t at = 0;
   for (const Index& index : terminal.loops) {
     const std::size_t child = nodes_[at].children.try_emplace(index, nodes_.size()).first->second;
     if (child == nodes_.size()) nodes_.push_back({.parent = at});
+    const int depth = index == last_ ? 1 : length + 1;
     if (int& deepest = nodes_[child].deepest; depth > deepest) {
       nodes_[at].busy_children.erase({-deepest, child});
       deepest = depth;

@@ -14,6 +14,9 @@ namespace gemcut::impero {
 /// The tuples form a trie, so that no step scans the queue.
 class FusionQueue {
  public:
+  /// The loop over `last` is entered only when nothing else waits, so that it is entered once.
+  explicit FusionQueue(std::optional<Index> last = std::nullopt) : last_(std::move(last)) {}
+
   void push(Terminal terminal);
   Terminal pop();
   bool empty() const { return !nodes_.front().is_busy(); }
@@ -29,6 +32,7 @@ class FusionQueue {
     std::set<std::pair<int, std::size_t>> busy_children{};  ///< By -deepest, then by age.
   };
 
+  std::optional<Index> last_;
   std::vector<Node> nodes_{1};
   std::size_t current_ = 0;
 };

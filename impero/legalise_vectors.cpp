@@ -67,17 +67,21 @@ class Legaliser {
     return {lane_indices_.try_emplace(width, width, "l").first->second, static_cast<int>(width)};
   }
 
+  Lanes full(const Lanes& lanes) {
+    return active(lanes) == lanes.width ? lanes : full(lanes.width);
+  }
+
   /// The access over all lanes, if they are neighbours and the idle ones have room.
   std::optional<Expr> whole_vector(const Expr& access, const Lanes& lanes) {
     const Expr& array = gem::array_of(access);
     if (access.op() != Op::indexed || axis_along(access, lanes.index) != array.shape().size() - 1) {
       return std::nullopt;
     }
-    const Expr widened = gem::substitute(access, {{lanes.index, full(lanes.width).index}});
-    const bool has_room =
-        (array.op() == Op::literal || padded_.contains(array)) &&
-        gem::plainly_in_bounds({array.shape().back()}, std::span{&widened.operands().back(), 1});
-    if (active(lanes) < lanes.width && !has_room) return std::nullopt;
+    if (active(lanes) == lanes.width) return access;
+    if (array.op() != Op::literal && !padded_.contains(array)) return std::nullopt;
+    Expr widened = gem::substitute(access, {{lanes.index, full(lanes.width).index}});
+    if (!gem::plainly_in_bounds({array.shape().back()}, std::span{&widened.operands().back(), 1}))
+      return std::nullopt;
     return widened;
   }
 
@@ -114,7 +118,7 @@ class Legaliser {
     for (std::int64_t l = 0; l < lanes.width; ++l) {
       parts.push_back(l < active(lanes) ? in_lane(value, lanes, l) : parts.back());
     }
-    return gem::list_tensor(parts)(full(lanes.width).index);
+    return gem::list_tensor(parts)(full(lanes).index);
   }
 
   bool is_scattered(const Store& store) {
@@ -136,7 +140,7 @@ class Legaliser {
 
   void legalise(const Store& store, Waiting& waiting, Block& out) {
     const Lanes& lanes = *store.lanes;
-    const Lanes all = full(lanes.width);
+    const Lanes all = full(lanes);
     if (!is_real(store.target.dtype())) {
       for (std::int64_t l = 0; l < active(lanes); ++l) {
         out.emplace_back(
@@ -155,32 +159,38 @@ class Legaliser {
       out.emplace_back(Allocate{vector, Allocate::Space::registers, true});
       out.emplace_back(Store{vector(all.index), value, Store::Mode::assign, all});
     }
+    const auto lane = [&](std::int64_t l) { return value.number() ? value : vector(l); };
+    if (!can_wait(store.target, lanes)) {
+      flush(waiting, out);
+      for (std::int64_t l = 0; l < active(lanes); ++l)
+        out.emplace_back(Store{in_lane(store.target, lanes, l), lane(l), store.mode});
+      return;
+    }
+    const Expr first = in_lane(store.target, lanes, 0);
+    const std::int64_t start = gem::Affine{first.operands().back()}.constant;
+    const std::int64_t step = *gem::stride(store.target.operands().back(), lanes.index);
+    const Expr base = shifted(first, -start);
+    // Assignments through different bases might overlap, so they keep their order.
+    if (store.mode == Store::Mode::assign && !waiting.rows.empty() &&
+        waiting.rows.back().first != base)
+      flush(waiting, out);
     for (std::int64_t l = 0; l < active(lanes); ++l) {
-      wait({in_lane(store.target, lanes, l), value.number() ? value : vector(l), store.mode},
-           lanes.width, waiting, out);
+      if (gem::entry(waiting.rows, base).contains(start + step * l)) flush(waiting, out);
+      gem::entry(waiting.rows, base).emplace(start + step * l, lane(l));
+      waiting.mode = store.mode;
+      waiting.widest = std::max<std::int64_t>(waiting.widest, lanes.width);
     }
   }
 
-  void wait(const Store& store, int width, Waiting& waiting, Block& out) {
-    // A subscript that reads a temporary might have changed by the time of the flush.
-    const Exprs reads = loads_of({store.target, 0.0});
-    if (store.target.op() != Op::indexed ||
-        std::ranges::any_of(reads, [](auto& e) { return is_temporary(gem::array_of(e)); })) {
-      flush(waiting, out);
-      out.emplace_back(store);
-      return;
-    }
-    const std::int64_t offset = gem::Affine{store.target.operands().back()}.constant;
-    const Expr base = shifted(store.target, -offset);
-    // Assignments through different bases might overlap, so they keep their order.
-    const bool new_base = !waiting.rows.empty() && waiting.rows.back().first != base;
-    if ((new_base && store.mode == Store::Mode::assign) ||
-        gem::entry(waiting.rows, base).contains(offset)) {
-      flush(waiting, out);
-    }
-    gem::entry(waiting.rows, base).emplace(offset, store.value);
-    waiting.mode = store.mode;
-    waiting.widest = std::max<std::int64_t>(waiting.widest, width);
+  /// Whether the lanes lie at known distances in one row. A subscript that reads a temporary might
+  /// have changed by the time of the flush.
+  static bool can_wait(const Expr& target, const Lanes& lanes) {
+    const Exprs& parts = target.operands();
+    return target.op() == Op::indexed && gem::stride(parts.back(), lanes.index) &&
+           std::none_of(parts.begin(), parts.end() - 1,
+                        [&](auto& e) { return e.depends_on(lanes.index); }) &&
+           std::ranges::none_of(loads_of({target, 0.0}),
+                                [](auto& e) { return is_temporary(gem::array_of(e)); });
   }
 
   /// Stores each run of neighbours with as few vectors as cover it exactly.

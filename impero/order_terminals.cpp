@@ -95,7 +95,7 @@ Exprs roots_of(const std::vector<Store>& stores) {
 std::vector<Terminal> order_terminals(const std::vector<Store>& stores, Stager& stager,
                                       bool accumulate_into_outputs,
                                       const std::optional<Index>& tile) {
-  FusionQueue queue;
+  FusionQueue queue{tile};
   for (const Store& store : stores) queue.push(finishing(store, stager, accumulate_into_outputs));
   std::vector<Terminal> terminals;
   while (!queue.empty()) {

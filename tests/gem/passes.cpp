@@ -209,7 +209,7 @@ TEST_CASE("separate leaves the indices to tables alone", "[gem][random]") {
     const Indices q{Index{graph.random.between(1, 9), "q"}};
     const Expr polynomial = graph.polynomial(graph.real_dtype(), q, 2);
     Expr sum = 0;
-    const auto terms = separate(polynomial, q, 64);
+    const auto terms = Separator{q, 64}(polynomial);
     if (!terms) continue;
     for (const auto& [table, coefficient] : *terms) {
       CHECK(is_table(table));
@@ -220,9 +220,10 @@ TEST_CASE("separate leaves the indices to tables alone", "[gem][random]") {
   }
   const Index q{2};
   const Expr table = list_tensor({1.0, 2.0})(q);
-  CHECK(separate((table + a) * table, {q}, 64).value().size() == 2);
-  CHECK(!separate(a / table, {q}, 64));
-  CHECK(!separate(variable("x", {2})(q), {q}, 64));
+  Separator separate{{q}, 64};
+  CHECK(separate((table + a) * table).value().size() == 2);
+  CHECK(!separate(a / table));
+  CHECK(!separate(variable("x", {2})(q)));
 }
 
 TEST_CASE("scalarise gives every entry without indices", "[gem][random]") {
