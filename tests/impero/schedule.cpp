@@ -51,7 +51,7 @@ std::vector<std::string> temporary_shapes(const Kernel& kernel) {
 std::vector<Terminal::Kind> kinds(const Store& store, bool accumulate_into_outputs) {
   impero::Stager stager{impero::roots_of({store})};
   std::vector<Terminal::Kind> result;
-  for (const Terminal& terminal : order_terminals({store}, stager, accumulate_into_outputs)) {
+  for (const Terminal& terminal : order_terminals({store}, stager, accumulate_into_outputs, {})) {
     result.push_back(terminal.kind);
   }
   return result;

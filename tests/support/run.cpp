@@ -1,6 +1,7 @@
 // Runs compiled programs on the interpreter's values, and compares the results.
 #include "support/run.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 #include <system_error>
