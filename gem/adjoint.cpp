@@ -1,5 +1,7 @@
 // Regroups a form that is linear in one or two sets of atoms, by a sweep backwards.
 #include <algorithm>
+#include <bit>
+#include <queue>
 
 #include <gemcut/gem/adjoint.hpp>
 #include <gemcut/gem/contraction.hpp>
@@ -19,24 +21,47 @@ struct Product {
   Expr weight, left, right;
 };
 
-/// The sum of the products, with common factors taken out greedily, the most shared first.
-Expr grouped(std::vector<Product> products) {
-  ExprMap<std::vector<std::size_t>> uses;
+/// Which atoms an expression has, of one set. Past 64 they share bits, which blunts only estimates.
+using Support = std::uint64_t;
+
+/// The sum of the products, with common factors taken out greedily, by the multiplications saved.
+Expr grouped(std::vector<Product> products, const std::function<Support(const Expr&)>& support) {
+  ExprMap<std::vector<Product*>> uses;
   Exprs factors;
-  for (std::size_t k = 0; k < products.size(); ++k) {
-    for (const Expr& factor : {products[k].left, products[k].right}) {
+  for (Product& product : products) {
+    for (const Expr& factor : {product.left, product.right}) {
       if (!uses.contains(factor)) factors.push_back(factor);
-      uses[factor].push_back(k);
+      uses[factor].push_back(&product);
     }
   }
-  std::ranges::stable_sort(factors, std::greater{},
-                           [&](const Expr& e) { return uses.at(e).size(); });
+  const auto saving = [&](const Expr& factor) {
+    Support together = 0;
+    int apart = 0;
+    for (const Product* product : uses.at(factor)) {
+      const Support other = product->weight.is_zero()
+                                ? 0
+                                : support(product->left == factor ? product->right : product->left);
+      together |= other;
+      apart += std::popcount(other);
+    }
+    return std::popcount(support(factor)) * (apart - std::popcount(together)) - apart;
+  };
+  // Savings only fall as products are taken, so one that is still right is the greatest.
+  std::priority_queue<std::pair<int, int>> queue;
+  for (int k = 0; k < std::ssize(factors); ++k) queue.emplace(saving(factors[k]), -k);
   Expr total;
-  for (const Expr& factor : factors) {
+  while (!queue.empty()) {
+    const auto [promised, position] = queue.top();
+    queue.pop();
+    const Expr& factor = factors[-position];
+    if (const int now = saving(factor); now < promised) {
+      queue.emplace(now, position);
+      continue;
+    }
     Expr rest;
-    for (const std::size_t k : uses.at(factor)) {
-      auto& [weight, left, right] = products[k];
-      rest = rest + std::exchange(weight, Expr{}) * (left == factor ? right : left);
+    for (Product* product : uses.at(factor)) {
+      rest = rest + std::exchange(product->weight, Expr{}) *
+                        (product->left == factor ? product->right : product->left);
     }
     total = total + factor * rest;
   }
@@ -46,15 +71,19 @@ Expr grouped(std::vector<Product> products) {
 class Sweep {
  public:
   Sweep(const Exprs& first, const Exprs& second) : all_(second.empty() ? 1U : 3U) {
-    for (const Expr& atom : first) sets_[atom] = 1;
-    for (const Expr& atom : second) sets_[atom] = 2;
+    for (std::size_t k = 0; k < first.size(); ++k) supports_[first[k]].first = Support{1} << k % 64;
+    for (std::size_t k = 0; k < second.size(); ++k)
+      supports_[second[k]].second = Support{1} << k % 64;
   }
 
   std::optional<Expr> run(const Expr& root) {
     const Exprs order = post_order({root});
     for (const Expr& node : order) {
       for (const Expr& operand : node.operands()) {
-        if (const unsigned sets = sets_of(operand)) sets_[node] |= sets;
+        if (sets_of(operand) == 0) continue;
+        const auto [in_first, in_second] = supports_.at(operand);
+        supports_[node].first |= in_first;
+        supports_[node].second |= in_second;
       }
     }
     if (sets_of(root) != all_) return std::nullopt;
@@ -67,16 +96,36 @@ class Sweep {
         if (!visit(*node, condition, weight)) return std::nullopt;
       }
     }
+    const auto support = [&](const Expr& form) {
+      return sets_of(form) == 0 ? 1 : supports_.at(form).first | supports_.at(form).second;
+    };
     Expr total;
     for (auto& [condition, products] : ends_)
-      total = total + conditional(condition, grouped(std::move(products)), 0.0);
+      total = total + conditional(condition, grouped(std::move(products), support), 0.0);
     return total;
   }
 
  private:
+  /// A bit for each set of atoms that a node depends on.
   unsigned sets_of(const Expr& node) const {
-    const auto found = sets_.find(node);
-    return found == sets_.end() ? 0 : found->second;
+    const auto found = supports_.find(node);
+    if (found == supports_.end()) return 0;
+    return (found->second.first != 0 ? 1U : 0U) | (found->second.second != 0 ? 2U : 0U);
+  }
+
+  /// Moves the plain factors of a linear form to the weight, so that its multiples are one form.
+  Expr stripped(Expr form, Expr& weight) const {
+    while (true) {
+      const Op op = form.op();
+      if (op != Op::negate && op != Op::multiply && op != Op::divide) return form;
+      const Expr a = form.operands().front();
+      const Expr b = form.operands().back();
+      if (op != Op::negate && sets_of(b) != 0 && (op == Op::divide || sets_of(a) != 0)) return form;
+      if (op == Op::negate) weight = -weight;
+      if (op == Op::divide) weight = weight / b;
+      if (op == Op::multiply) weight = weight * (sets_of(a) == 0 ? a : b);
+      form = sets_of(a) == 0 ? b : a;
+    }
   }
 
   /// What lies under a node that counts anyway is finite, so a zero weight is as safe as a branch.
@@ -111,14 +160,17 @@ class Sweep {
              pass_on(b, logical_and(condition, logical_not(a)), weight);
     }
     const bool is_outer = op == Op::multiply && (sets_of(a) ^ sets_of(b)) == 3;
-    entry(ends_, condition)
-        .push_back(is_outer ? Product{weight, a, b} : Product{weight, node, one});
+    Product& end = entry(ends_, condition).emplace_back(Product{weight, node, one});
+    if (is_outer) {
+      end.left = stripped(a, end.weight);
+      end.right = stripped(b, end.weight);
+    }
     return true;
   }
 
   unsigned all_;
   Expr always_ = literal(1.0, DType::boolean);
-  ExprMap<unsigned> sets_;  // A bit for each set of atoms that a node depends on.
+  ExprMap<std::pair<Support, Support>> supports_;
   ExprMap<Weights> weights_;
   std::vector<std::pair<Expr, std::vector<Product>>> ends_;  // By condition.
 };
