@@ -1,4 +1,6 @@
 // Tensor algebra, functions and conditions.
+#include <cmath>
+
 #include <fmt/core.h>
 
 #include <gemcut/forms/algebra.hpp>
@@ -165,6 +167,13 @@ Expr apply(gem::Function function, const Exprs& arguments) {
   gem::Exprs values;
   for (const Expr& argument : arguments) values.push_back(scalar(name.c_str(), argument));
   return {gem::call(function, values), free_indices_of(arguments)};
+}
+
+/// From DLMF 10.4.1, 10.27.1 and 10.27.3.
+Expr bessel(gem::Function kind, double order, const Expr& x) {
+  if (order >= 0 || order != std::round(order)) return apply(kind, {order, x});
+  const bool alternates = kind == gem::Function::bessel_j || kind == gem::Function::bessel_y;
+  return (alternates && std::fmod(order, 2) != 0 ? -1 : 1) * apply(kind, {-order, x});
 }
 
 Condition operator<(const Expr& a, const Expr& b) {

@@ -55,18 +55,19 @@ Expr pow(const Base& a, T exponent) {
   return pow(a, Expr{gem::Expr{exponent}});
 }
 
-/// Bessel functions of a real `x`, of an order that is not negative.
+/// Bessel functions of a real `x`. A negative order must be whole.
+Expr bessel(gem::Function kind, double order, const Expr& x);
 inline Expr bessel_j(double order, const Expr& x) {
-  return apply(gem::Function::bessel_j, {order, x});
+  return bessel(gem::Function::bessel_j, order, x);
 }
 inline Expr bessel_y(double order, const Expr& x) {
-  return apply(gem::Function::bessel_y, {order, x});
+  return bessel(gem::Function::bessel_y, order, x);
 }
 inline Expr bessel_i(double order, const Expr& x) {
-  return apply(gem::Function::bessel_i, {order, x});
+  return bessel(gem::Function::bessel_i, order, x);
 }
 inline Expr bessel_k(double order, const Expr& x) {
-  return apply(gem::Function::bessel_k, {order, x});
+  return bessel(gem::Function::bessel_k, order, x);
 }
 
 /// A comparison of scalars, or several combined.

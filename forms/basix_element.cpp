@@ -38,10 +38,12 @@ class BasixBasis final : public Basis {
       : Basis(traits_of(element)), definition(std::move(element)) {}
 
   std::vector<double> tabulate(int order, const Points& points) const override {
-    return definition
-        .tabulate(order, points.coordinates,
-                  {std::size_t(points.count), std::size_t(points.dimension)})
-        .first;
+    const std::array shape{std::size_t(points.count), std::size_t(points.dimension)};
+    std::vector<double> values = definition.tabulate(order, points.coordinates, shape).first;
+    // In Basix 0.11 they are about 1e19 on intervals, quadrilaterals and hexahedra.
+    if (traits().macro && std::ranges::any_of(values, [](double v) { return std::abs(v) > 1e15; }))
+      throw UnsupportedError("Basix tabulates wrong derivatives of macro elements on this cell");
+    return values;
   }
 
   Definition definition;

@@ -115,8 +115,9 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
 }
 
 void require_sesquilinear(const gem::Expr& integrand) {
-  // Bits 0 and 1 say that the test function occurs plain and conjugated; bits 2 and 3, the trial.
-  constexpr unsigned plain = 0b0101;
+  // Bits 0 and 1 say that the test function occurs plain and conjugated; the next pairs, the
+  // others.
+  constexpr unsigned plain = 0b0101'0101;
   gem::ExprMap<unsigned> uses;
   const auto inputs = [](const gem::Expr& node) {
     return terminal_of(node) != nullptr ? gem::Exprs{terminal_of(node)->operand} : node.operands();
@@ -136,7 +137,7 @@ void require_sesquilinear(const gem::Expr& integrand) {
     throw InputError(
         "a complex form must conjugate its test function, as inner(f, v) and conj(v) do");
   }
-  if ((uses.at(integrand) & 0b1000) != 0)
+  if ((uses.at(integrand) & 0b1010'1000) != 0)
     throw InputError("a complex form must not conjugate its trial function");
 }
 

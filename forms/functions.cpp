@@ -19,11 +19,11 @@ Expr function_in(const Space& space, Kind kind, std::string name, std::uint64_t 
 }
 
 std::string argument_name(int number) {
-  if (number != 0 && number != 1) {
-    throw UnsupportedError("a form has at most two arguments, numbered 0 and 1, not " +
+  if (number < 0 || number > 3) {
+    throw UnsupportedError("a form has at most four arguments, numbered 0 to 3, not " +
                            std::to_string(number));
   }
-  return number == 0 ? "v" : "u";
+  return number == 0 ? "v" : number == 1 ? "u" : "u" + std::to_string(number);
 }
 
 }  // namespace

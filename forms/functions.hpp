@@ -7,7 +7,7 @@
 namespace gemcut::forms {
 
 /// A basis function of a space. Number 0 is the test function, which goes with the rows of a
-/// matrix, and number 1 the trial function.
+/// matrix, and number 1 the trial function. Numbers 2 and 3 give a tensor further axes.
 class Argument : public Expr {
  public:
   Argument(const Space& space, int number);

@@ -75,7 +75,8 @@ const CellMap& Pullback::map_for(const Mesh& mesh, int site, Side side) {
 Side Pullback::side_of(const Terminal& terminal, Side inherited) {
   if (!terminal.mesh) return Side::none;
   const Side side = terminal.side == Side::none ? inherited : terminal.side;
-  if (!inputs_.two_sided && side != Side::none) {
+  if (!inputs_.two_sided && side == Side::plus) return Side::none;  // The only cell is the first.
+  if (!inputs_.two_sided && side == Side::minus) {
     throw InputError(label(terminal) + " is restricted, but not in an interior facet integral");
   }
   uses_minus_side_ = uses_minus_side_ || side == Side::minus;

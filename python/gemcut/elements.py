@@ -46,9 +46,13 @@ def translate_basis(given: Any) -> _core.Element:
         definition = (given.family, given.cell_type, given.degree)
         variants = (given.lagrange_variant, given.dpc_variant, given.discontinuous)
         basis = basix.create_element(*definition, *variants, given.dof_ordering, np.float64)
+    macro = basis.polyset_type == basix.PolysetType.macroedge
 
     def tabulate(order: int, points: Any, count: int) -> Any:
-        return doubles(basis.tabulate(order, np.array(points, basis.dtype).reshape(count, -1)))
+        values = basis.tabulate(order, np.array(points, basis.dtype).reshape(count, -1))
+        if macro and np.abs(values).max() > 1e15:
+            raise _core.Error("Basix tabulates wrong derivatives of macro elements on this cell")
+        return doubles(values)
 
     return _core.element(
         tabulate,
@@ -60,7 +64,7 @@ def translate_basis(given: Any) -> _core.Element:
         map=basis.map_type.value,
         continuous=basis.sobolev_space.name in CONTINUOUS,
         shares_dofs=basis.num_entity_dofs[-1][0] < basis.dim,
-        macro=basis.polyset_type == basix.PolysetType.macroedge,
+        macro=macro,
         transforms_dofs=not basis.dof_transformations_are_permutations,
         hash=given.hash(),
     )

@@ -243,9 +243,14 @@ class Translator:
 
     def _integral(self, integral: Any) -> _core.Integral:
         kind = integral.integral_type()
-        if kind not in INTEGRAL_TYPES or integral.extra_domain_integral_type_map():
-            what = "an intersection of measures" if kind in INTEGRAL_TYPES else f"a {kind} integral"
-            raise _core.Error(f"{what} is not supported")
+        if kind not in INTEGRAL_TYPES:
+            raise _core.Error(f"a {kind} integral is not supported")
+        # Other meshes are always met in the same kind of entity, or in their cells.
+        for other in integral.extra_domain_integral_type_map().values():
+            if other not in (kind, "cell"):
+                raise _core.Error(
+                    f"an intersection of {kind} and {other} measures is not supported"
+                )
         ids = integral.subdomain_id()
         ids = ids if isinstance(ids, tuple) else (ids,)
         metadata = integral.metadata()

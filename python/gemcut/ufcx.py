@@ -62,10 +62,13 @@ class Writer:
         """Returns the exported symbol."""
         translator = Translator([expression], self._names)
         domains = sorted(translator.domains, key=lambda d: (-d.topological_dimension, d.ufl_id()))
+        points = doubles(points)
+        if domains and points.shape[1:] == (2,) and len(domains[0].ufl_cell().facet_types) > 1:
+            raise _core.Error("an expression on facets of two shapes is not supported")
         return self.files.add_expression(
             name,
             translator.expression(expression),
-            doubles(points),
+            points,
             mesh=translator.mesh(domains[0]) if domains else None,
             argument=next(iter(translator.arguments), None),
             coefficients=translator.coefficients,

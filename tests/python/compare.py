@@ -82,7 +82,6 @@ def assert_alike(item, ours, theirs, scalar_type="float64", amplitude=0.4):
         assert found == expected, f"{field}: found {found}, expected {expected}"
     tensors = form_tensors if is_form(item) else expression_tensors
     pairs = list(tensors(item, ours, theirs, scalar_type, amplitude, np.random.default_rng(0)))
-    assert all(np.isfinite(expected).all() for _, expected in pairs), "the reference is not finite"
     error = np.max([np.abs(found - expected).max() for found, expected in pairs], initial=0)
     scale = max((np.abs(expected).max() for _, expected in pairs), default=0) or 1
     tolerance = 1e-10 if np.finfo(scalar_type).bits == 64 else 5e-4

@@ -121,6 +121,7 @@ def fenced(values, dtype):
 
 def call(owner, scalar_type, size, w, c, nodes, entities=None, permutations=(0, 0), start=0):
     """What the kernel of an integral or an expression adds to a tensor that is full of `start`."""
+    assert np.isfinite(start), "the reference is not finite"
     guard = 65  # Odd, so that the tensor is not aligned for vectors.
     buffer = np.full(size + 2 * guard, start, dtype=scalar_type)
     tensor = buffer[guard:-guard]

@@ -262,7 +262,8 @@ def test_a_files_name_is_cleaned_as_ffcx_cleans_it(name, stem):
 
 
 def test_functions_may_have_names_that_mean_something_in_c():
-    names = ["A", "c", "coordinates", "double", "entity", "exp", "free", "i", "I", "int", "NULL", "q", "restrict", "scratch", "w", "λ", "μ"]
+    names = ["A", "I", "NULL", "c", "coordinates", "double", "entity", "exp", "free", "i", "int"]
+    names += ["q", "restrict", "scratch", "w", "λ", "μ"]
     lines = [f"{name} = Coefficient(V)" for name in names]
     text = "\n".join([PRELUDE, *lines, f"L = sin({' + '.join(names)}) * v * ds(degree=2)"])
     Path("p.py").write_text(text, encoding="utf-8")

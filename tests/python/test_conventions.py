@@ -189,7 +189,7 @@ def test_a_macro_argument_is_integrated_exactly():
 
 
 def refused_forms():
-    d = Domain("triangle")
+    d, line = Domain("triangle"), Domain("interval")
     (u, v), w = d.arguments(d.scalar(1)), d.field(element("DG", d.cell, 1))
     at_points = [d.field(quadrature_element(d.cell, degree=k)) for k in (2, 4)]
     return {
@@ -197,7 +197,7 @@ def refused_forms():
         "not linear in the test function": ufl.sin(v) * d.dx,
         "see lhs": (u + w) * v * d.dx,
         "restrict it": w * d.dS,
-        "is restricted": w("+") * d.dx,
+        "is restricted": w("-") * d.dx,
         "FacetNormal is defined only on the facets": d.n[0] * d.dx,
         "quadrature element has no derivative": at_points[0].dx(0) * d.dx,
         "different rules": at_points[0] * at_points[1] * d.dx,
@@ -205,6 +205,9 @@ def refused_forms():
         "no such quadrature rule": w * d.dx(degree=2, scheme="GLL"),
         "past the limit": w * d.dx(degree=5000),
         "a custom integral": w * ufl.dc(domain=d.mesh),
+        "intersection": w * ufl.Measure("ds", d.mesh, intersect_measures=(Domain(d.cell).dS,)),
+        "facets of two shapes": (Domain("prism").x, [[0.1, 0.1]]),
+        "wrong derivatives": line.field(element("iso", "interval", 1)).dx(0) * line.dx,
         "different meshes": w * d.dx + 1 * Domain("triangle").dx,
     }
 

@@ -65,6 +65,11 @@ def test_a_gradient_on_a_mesh_of_faces_is_tangential(cell, facet, permutation):
     close(evaluate(form, [values], permutations=[permutation]), evaluate(1 * d.ds))
 
 
+def test_the_coordinate_of_a_mesh_of_facets_is_on_the_facet():
+    d, edges = Domain("triangle"), Domain("interval", gdim=2)
+    close(evaluate(edges.x[1] * d.ds, entities=[1]), 0.5)
+
+
 def series(order, z, sign):
     """Bessel's J if `sign` is -1, and I if it is 1."""
     terms = (sign**k / math.factorial(k) / math.factorial(k + order) for k in range(30))
@@ -84,6 +89,18 @@ def test_a_bessel_function_of_a_real_argument_compiles_in_any_type(scalar_type):
     d = Domain("interval", quadrature=14)
     found = evaluate(ufl.bessel_I(1, d.x[0]) * d.dx, scalar_type=scalar_type)
     close(found, series(0, 1, 1) - 1, scalar_type)
+
+
+def test_a_bessel_function_keeps_a_fractional_order():
+    d = Domain("interval")
+    close(evaluate(ufl.bessel_J(0.5, *d.constants(1)) * d.dx, c=[2]), math.sin(2) / math.pi**0.5)
+
+
+def test_a_complex_power():
+    d = Domain("interval")
+    base, exponent = d.constants(2)
+    found = evaluate(base**exponent * d.dx, c=[-1 + 2j, 0.5j], scalar_type="complex128")
+    close(found, (-1 + 2j) ** 0.5j)
 
 
 def test_bessel_i_and_k_have_their_wronskian():
