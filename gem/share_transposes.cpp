@@ -16,7 +16,7 @@ std::optional<std::pair<Indices, Indices>> sides_of(const Expr& target) {
   if (target.operands().size() < 3) return std::nullopt;
   const Indices &rows = target.operand(1).free_indices(),
                 &columns = target.operand(2).free_indices();
-  if (rows.empty() || intersects(rows, columns) ||
+  if (rows.empty() || columns.empty() || intersects(rows, columns) ||
       rows.size() + columns.size() != target.free_indices().size())
     return std::nullopt;
   return std::pair{rows, columns};
