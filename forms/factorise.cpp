@@ -75,7 +75,7 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
                             const std::vector<Argument>& arguments, Pullback& pullback,
                             const Samples& samples) {
   std::vector<gem::Exprs> placeholders(arguments.size());
-  std::array<gem::Exprs, 2> all_leaves;
+  std::vector<gem::Exprs> all_leaves(std::max<std::size_t>(arguments.size(), 2));
   std::vector<std::vector<gem::Linear>> definitions;
   for (std::size_t a = 0; a < arguments.size(); ++a) {
     gem::Exprs& leaves = all_leaves.at(a);

@@ -107,7 +107,7 @@ std::string UfcxWriter::add(const NamedForm& named) {
   CExprs hashes;
   for (const Argument& argument : form.arguments())
     hashes.emplace_back(argument.space().layout().hash);
-  const int rank = options_.diagonal ? std::min(form.rank(), 1) : form.rank();
+  const int rank = options_.diagonal && form.rank() == 2 ? 1 : form.rank();
   hashes.resize(rank, 0);
   for (const Expr& f : functions.coefficients)
     hashes.emplace_back(terminal_of(f.value())->space->layout().hash);

@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Names, "An integral that makes no sense is refused", "[forms]")
   CHECK_REFUSED(InputError, "not linear in the test function", compile(sin(v) * dx));
   CHECK_REFUSED(InputError, "see lhs() and rhs()", compile((u - w) * v * dx));
   CHECK_REFUSED(InputError, "so restrict it", compile(Dx(w, 0) * dS));
-  CHECK_REFUSED(InputError, "not in an interior facet integral", compile(plus(w) * ds));
+  CHECK_REFUSED(InputError, "not in an interior facet integral", compile(minus(w) * ds));
   CHECK_REFUSED(InputError, "'w' is restricted twice", plus(minus(w)));
   CHECK_REFUSED(InputError, "FacetNormal is defined only on the facets", compile(n[0] * dx));
   CHECK_REFUSED(InputError, "defined only on facets", compile(facet_avg(w) * dx));
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Names, "Operators on forms say what they need", "[forms]") {
   CHECK_REFUSED(InputError, "expected a coefficient, or entries of one",
                 derivative(w * dx, 2 * w, v));
   CHECK_REFUSED(InputError, "derivative(): shapes () and (2,) differ", derivative(w * dx, w, x));
-  CHECK_REFUSED(UnsupportedError, "at most two arguments", derivative(w * u * v * dx, w));
+  CHECK_REFUSED(UnsupportedError, "at most four arguments", Argument(u.space(), 4));
   CHECK_REFUSED(InputError, "diff(): expected a variable", diff(w * w, 2 * w));
   CHECK_REFUSED(InputError, "replace(): shapes () and (2,) differ", replace(w * dx, {{w, x}}));
   CHECK_REFUSED(InputError, "the form has no argument", action(w * dx, w));

@@ -38,7 +38,7 @@ GROUPS = [
     (operators.derivatives,),
     *((operators.shape_derivatives, *m) for m in [(TRI,), (QUAD,), (TET,), (TRI, 2), (TRI, 1, 3)]),
 ]
-REAL_ONLY = (operators.real_functions, integrals.quantities, operators.shape_derivatives)
+REAL_ONLY = (operators.real_functions, operators.derivatives, operators.shape_derivatives)
 
 
 def sweep():
