@@ -110,8 +110,9 @@ class ProgramBuilder {
     return with_roots(program, gem::retype(roots_of(program), narrow));
   }
 
-  std::string unique(std::string name) {
-    while (!names_.insert(name).second) name += '_';
+  std::string unique(const std::string& wish) {
+    std::string name = wish;
+    for (int k = 1; !names_.insert(name).second; ++k) name = wish + std::to_string(k);
     return name;
   }
 

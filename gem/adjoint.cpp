@@ -21,6 +21,14 @@ struct Product {
   Expr weight, left, right;
 };
 
+struct Ends {
+  std::vector<Product> products;
+  ExprMap<std::size_t> positions;  ///< By `left * right`.
+};
+
+/// Linear forms, each with the factor by which it is multiplied.
+using Combination = std::vector<std::pair<Expr, Expr>>;
+
 /// Which atoms an expression has, of one set. Past 64 they share bits, which blunts only estimates.
 using Support = std::uint64_t;
 
@@ -85,6 +93,7 @@ class Sweep {
         supports_[node].first |= in_first;
         supports_[node].second |= in_second;
       }
+      if (sets_of(node) != 0 && sets_of(node) != all_) linear_.emplace(node, shortened(node));
     }
     if (sets_of(root) != all_) return std::nullopt;
     weights_[root] = {{always_, literal(1.0, root.dtype())}};
@@ -100,8 +109,8 @@ class Sweep {
       return sets_of(form) == 0 ? 1 : supports_.at(form).first | supports_.at(form).second;
     };
     Expr total;
-    for (auto& [condition, products] : ends_)
-      total = total + conditional(condition, grouped(std::move(products), support), 0.0);
+    for (auto& [condition, ends] : ends_)
+      total = total + conditional(condition, grouped(std::move(ends.products), support), 0.0);
     return total;
   }
 
@@ -113,19 +122,49 @@ class Sweep {
     return (found->second.first != 0 ? 1U : 0U) | (found->second.second != 0 ? 2U : 0U);
   }
 
-  /// Moves the plain factors of a linear form to the weight, so that its multiples are one form.
-  Expr stripped(Expr form, Expr& weight) const {
-    while (true) {
-      const Op op = form.op();
-      if (op != Op::negate && op != Op::multiply && op != Op::divide) return form;
-      const Expr a = form.operands().front();
-      const Expr b = form.operands().back();
-      if (op != Op::negate && sets_of(b) != 0 && (op == Op::divide || sets_of(a) != 0)) return form;
-      if (op == Op::negate) weight = -weight;
-      if (op == Op::divide) weight = weight / b;
-      if (op == Op::multiply) weight = weight * (sets_of(a) == 0 ? a : b);
-      form = sets_of(a) == 0 ? b : a;
+  /// Writes a linear node as one or two multiples of longer forms, or else as such a form itself.
+  /// A chain of scalar functions then costs a few scalars a step, not a coefficient for each atom.
+  Combination shortened(const Expr& node) {
+    const Expr one = literal(1.0, node.dtype());
+    const Op op = node.op();
+    if (node.operands().empty()) return {{node, one}};
+    const Expr &a = node.operands().front(), &b = node.operands().back();
+    Combination terms;
+    if (op == Op::add && sets_of(a) != 0 && sets_of(b) != 0) {
+      terms = linear_.at(a);
+      for (const auto& [form, factor] : linear_.at(b)) {
+        Expr& total = entry(terms, form);
+        total = total + factor;
+      }
+    } else if (op == Op::negate || (op == Op::multiply && sets_of(a) * sets_of(b) == 0) ||
+               (op == Op::divide && sets_of(b) == 0)) {
+      terms = linear_.at(sets_of(a) != 0 ? a : b);
+      for (auto& [form, factor] : terms)
+        factor = rebuild(node, op == Op::negate  ? Exprs{factor}
+                               : sets_of(a) != 0 ? Exprs{factor, b}
+                                                 : Exprs{a, factor});
     }
+    constexpr std::size_t most_terms = 2;
+    if (!terms.empty() && terms.size() <= most_terms) return terms;
+    Exprs operands = node.operands();
+    for (Expr& operand : operands)
+      operand = sets_of(operand) == 0 ? operand : to_expr(linear_.at(operand));
+    const Expr form = terms.empty() ? rebuild(node, operands) : to_expr(terms);
+    supports_.emplace(form, supports_.at(node));
+    return {{form, one}};
+  }
+
+  static Expr to_expr(const Combination& terms) {
+    Expr total;
+    for (const auto& [form, factor] : terms) total = total + factor * form;
+    return total;
+  }
+
+  void add_end(const Expr& condition, const Expr& weight, const Expr& left, const Expr& right) {
+    Ends& ends = entry(ends_, condition);
+    const auto [position, is_new] = ends.positions.emplace(left * right, ends.products.size());
+    if (is_new) ends.products.push_back({Expr{}, left, right});
+    ends.products[position->second].weight = ends.products[position->second].weight + weight;
   }
 
   /// What lies under a node that counts anyway is finite, so a zero weight is as safe as a branch.
@@ -159,11 +198,12 @@ class Sweep {
       return pass_on(node.operand(1), logical_and(condition, a), weight) &&
              pass_on(b, logical_and(condition, logical_not(a)), weight);
     }
-    const bool is_outer = op == Op::multiply && (sets_of(a) ^ sets_of(b)) == 3;
-    Product& end = entry(ends_, condition).emplace_back(Product{weight, node, one});
-    if (is_outer) {
-      end.left = stripped(a, end.weight);
-      end.right = stripped(b, end.weight);
+    if (op != Op::multiply || (sets_of(a) ^ sets_of(b)) != 3) {
+      add_end(condition, weight, node, one);
+      return true;
+    }
+    for (const auto& [left, x] : linear_.at(a)) {
+      for (const auto& [right, y] : linear_.at(b)) add_end(condition, weight * x * y, left, right);
     }
     return true;
   }
@@ -172,7 +212,8 @@ class Sweep {
   Expr always_ = literal(1.0, DType::boolean);
   ExprMap<std::pair<Support, Support>> supports_;
   ExprMap<Weights> weights_;
-  std::vector<std::pair<Expr, std::vector<Product>>> ends_;  // By condition.
+  ExprMap<Combination> linear_;
+  std::vector<std::pair<Expr, Ends>> ends_;  // By condition.
 };
 
 }  // namespace

@@ -38,11 +38,7 @@ Expr shifted(const Expr& access, const Expr& offset) {
 
 class Legaliser {
  public:
-  explicit Legaliser(Kernel& kernel) : kernel_(kernel) {
-    for_each<Allocate>(kernel.body, [&](const Allocate& allocate) {
-      if (allocate.padded) padded_.insert(allocate.array);
-    });
-  }
+  explicit Legaliser(Kernel& kernel) : kernel_(kernel), padded_(padded_arrays(kernel.body)) {}
 
   Block legalise(Block block) {
     Block out;

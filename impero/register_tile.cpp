@@ -23,6 +23,9 @@ constexpr int longest_side = 8;
 /// Of the operations written out for one tile. The C compiler's time grows with them.
 constexpr double code_budget = 320;
 
+/// What each of those must save in a call, to be worth that time and its room in the caches.
+constexpr double cycles_per_written_operation = 0.2;
+
 /// The straight-line part of one loop's body, for one iteration of the tiled loops.
 struct Stretch {
   double runs = 1;
@@ -93,12 +96,17 @@ class TileModel {
   }
 
   bool fits(int a, int b, int registers) const {
-    double code = 0;
-    for (const Stretch& stretch : stretches_) {
-      if (stretch.accumulators * a * b + a + b + 1 > registers) return false;
-      code += (stretch.operations + stretch.accesses[1][1]) * a * b;
-    }
-    return code <= code_budget;
+    const auto spills = [&](const Stretch& s) {
+      return s.accumulators * a * b + a + b + 1 > registers;
+    };
+    return std::ranges::none_of(stretches_, spills) && code() * a * b <= code_budget;
+  }
+
+  /// The operations and accesses that are written out for each iteration in a tile.
+  double code() const {
+    double total = 0;
+    for (const Stretch& stretch : stretches_) total += stretch.operations + stretch.accesses[1][1];
+    return total;
   }
 
   double cycles(double a, double b) const {
@@ -120,7 +128,11 @@ class TileModel {
       return std::floor(steps(inner_) / b) * cycles(height, b) +
              cycles(height, std::fmod(steps(inner_), b));
     };
-    return std::floor(rows / a) * row(a) + row(std::fmod(rows, a));
+    // The remainders are written out too.
+    const double copies = (a + std::fmod(rows, a)) * (b + std::fmod(steps(inner_), b));
+
+    return std::floor(rows / a) * row(a) + row(std::fmod(rows, a)) +
+           cycles_per_written_operation * copies * code();
   }
 
   const Loop* outer_;

@@ -2,8 +2,11 @@
 #include <algorithm>
 
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/table.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 
 namespace gemcut::impero {
@@ -91,7 +94,38 @@ void pad_tables(Loop& loop) {
   });
 }
 
+/// Runs a loop on to the end of its last vector, if all that it reads and writes is padded. Its
+/// body is then written out once, not again for the remainder.
+void round_up(Loop& loop, const gem::ExprSet& padded) {
+  const auto extent = loop.index.extent().as_integer();
+  if (!extent || *extent % loop.lanes == 0 || dependence_of(loop) != Dependence::none) return;
+  const Index longer{rounded_up(*extent, loop.lanes), loop.index.name()};
+  Block body = loop.body;
+  bool fits = true;
+  for_each<Store>(body, [&](Store& store) {
+    if (!fits) return;
+    const Exprs parts = gem::substitute(Exprs{store.target, store.value}, {{loop.index, longer}});
+    store = {parts[0], parts[1], store.mode};
+    for (const Expr& node : gem::post_order(parts, std::not_fn(is_access))) {
+      if (!node.depends_on(longer)) continue;
+      const Expr& array = gem::array_of(node);
+      const bool has_padding = (array.op() == gem::Op::literal || padded.contains(array)) &&
+                               node.operands().back() == longer && !gem::may_be_out_of_bounds(node);
+      fits = fits && (is_access(node) ? has_padding : node.op() != gem::Op::index);
+    }
+  });
+  if (fits) loop = {longer, std::move(body), loop.role, loop.lanes};
+}
+
 }  // namespace
+
+gem::ExprSet padded_arrays(const Block& block) {
+  gem::ExprSet arrays;
+  for_each<Allocate>(block, [&](const Allocate& allocate) {
+    if (allocate.padded) arrays.insert(allocate.array);
+  });
+  return arrays;
+}
 
 std::optional<std::size_t> axis_along(const Expr& access, const Index& index) {
   std::optional<std::size_t> found;
@@ -116,8 +150,11 @@ void claim_axes(const Loop& loop, VectorAxes& axes) {
 
 void lay_out_for_vectors(Kernel& kernel, const VectorAxes& axes) {
   transpose_temporaries(kernel, axes);
-  for_each<Loop>(kernel.body, [](Loop& loop) {
-    if (loop.role == Loop::Role::vector) pad_tables(loop);
+  const gem::ExprSet padded = padded_arrays(kernel.body);
+  for_each<Loop>(kernel.body, [&](Loop& loop) {
+    if (loop.role != Loop::Role::vector) return;
+    pad_tables(loop);
+    round_up(loop, padded);
   });
 }
 

@@ -8,6 +8,8 @@ namespace gemcut::impero {
 /// The axis of each temporary that is to come last.
 using VectorAxes = gem::ExprMap<std::size_t>;
 
+gem::ExprSet padded_arrays(const Block& block);
+
 /// The one axis whose subscript has `index`, if it steps by one.
 std::optional<std::size_t> axis_along(const Expr& access, const Index& index);
 
