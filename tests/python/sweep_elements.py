@@ -111,10 +111,11 @@ def composed(cell):
         "real vector": real_element(cell, (2,)),
     }
     cases = {name: action(energy(d, e)) for name, e in elements.items()}
-    for name in ("symmetric", "mixed maps", "real", "reordered"):
+    for name in ("symmetric", "mixed maps", "reordered"):
         cases[f"{name} matrix"] = energy(d, elements[name])
     u, q = ufl.TrialFunction(d.space(d.vector(2))), ufl.TestFunction(d.space(p1))
     cases["rectangular"] = inner(div(u), q) * d.dx
+    cases["multiplier"] = inner(d.arguments(elements["real"])[0], q) * d.dx
     cases["macro coefficient"] = inner(sin(d.field(element("iso", cell, 1))), q) * d.dx
     return cases
 

@@ -207,7 +207,7 @@ def refused_forms():
         "a custom integral": w * ufl.dc(domain=d.mesh),
         "intersection": w * ufl.Measure("ds", d.mesh, intersect_measures=(Domain(d.cell).dS,)),
         "facets of two shapes": (Domain("prism").x, [[0.1, 0.1]]),
-        "wrong derivatives": line.field(element("iso", "interval", 1)).dx(0) * line.dx,
+        "wrong derivatives": line.field(element("iso", "interval", 1)).dx(0) * line.dx(degree=3),
         "different meshes": w * d.dx + 1 * Domain("triangle").dx,
     }
 

@@ -15,7 +15,8 @@ from descriptors import Expression, Form
 
 import gemcut.cli
 
-REAL_ONLY = ("BiharmonicHHJ", "BiharmonicRegge", "StabilisedStokes")
+# In complex mode, MathFunctions gives complex values to functions that take only reals.
+REAL_ONLY = ("BiharmonicHHJ", "BiharmonicRegge", "MathFunctions", "StabilisedStokes")
 COMPLEX_ONLY = ("ComplexPoisson",)
 
 
@@ -37,7 +38,7 @@ def demos(tmp_path_factory):
 def build(main, demo, folder, options):
     folder.mkdir(exist_ok=True)
     assert main([str(demo), "-d", str(folder), *options]) == 0
-    compile_c((folder / f"{demo.stem}.c").read_text(), folder / f"{demo.stem}.so", "-O1")
+    compile_c((folder / f"{demo.stem}.c").read_text(), folder / f"{demo.stem}.so", "-O0")
     return ct.CDLL(str(folder / f"{demo.stem}.so"))
 
 
