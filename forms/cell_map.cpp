@@ -102,13 +102,20 @@ gem::Expr CellMap::partial(const gem::Expr& scalar, int axis) const {
 
 gem::Exprs CellMap::gradient(const gem::Expr& scalar) const {
   gem::Exprs result(mesh().geometric_dimension());
-  if (dimension_ > 0 && !inverse_jacobian_) inverse_jacobian_ = entries_of(inv(jacobian()));
+  if (dimension_ == 0) return result;
+  if (!inverse_) {
+    const Expr J = jacobian();
+    const bool is_square = dimension_ == mesh().geometric_dimension();
+    inverse_ = is_square ? Inverse{entries_of(transpose(cofac(J))), entries_of(1 / det(J)).front()}
+                         : Inverse{entries_of(inv(J)), 1.0};
+  }
   for (int axis = 0; axis < dimension_; ++axis) {
     const gem::Expr derivative = partial(scalar, axis);
     for (std::size_t k = 0; k < result.size(); ++k) {
-      result[k] = result[k] + (*inverse_jacobian_)[axis * result.size() + k] * derivative;
+      result[k] = result[k] + inverse_->entries[axis * result.size() + k] * derivative;
     }
   }
+  for (gem::Expr& entry : result) entry = inverse_->factor * entry;
   return result;
 }
 

@@ -47,12 +47,18 @@ class CellMap {
       const std::function<std::vector<double>(int entity, int permutation)>& at) const;
 
  private:
+  /// The Jacobian's, with a common factor kept apart: it joins the other scalar factors for less.
+  struct Inverse {
+    gem::Exprs entries;
+    gem::Expr factor;
+  };
+
   Samples& samples_;
   int coordinates_;
   int site_;
   Side side_;
   int dimension_;
-  mutable std::optional<gem::Exprs> inverse_jacobian_;
+  mutable std::optional<Inverse> inverse_;
 };
 
 /// The entries of a small tensor of placeholders, in row-major order.

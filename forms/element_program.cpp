@@ -71,6 +71,15 @@ class ProgramBuilder {
       Indices indices = summed;
       for (const Sample& factor : factors)
         indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      // Functions that were pushed forward are the same at all points, and so stay out of the sum.
+      if (!factors.empty() && factors.front().combination >= 0) {
+        for (const auto& [subscripts, product] : products(
+                 factors, leading, gem::index_sum(indices, weight * coefficients[k]), diagonal)) {
+          gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), {}});
+          sum = sum + product;
+        }
+        continue;
+      }
       for (const auto& [subscripts, product] : products(factors, leading, weight, diagonal)) {
         gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), indices});
         sum = sum + product * coefficients[k];

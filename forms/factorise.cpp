@@ -69,11 +69,49 @@ Tangent transform(const Tangent& tangent, std::size_t argument,
   return result;
 }
 
+/// Takes off a definition the factor that has none of the placeholders, if it is such a product.
+gem::Expr take_factor(gem::Expr& definition, const gem::Exprs& placeholders) {
+  const bool is_negated = definition.op() == gem::Op::negate;
+  const gem::Expr product = is_negated ? definition.operand(0) : definition;
+  for (std::size_t k = 0; k < 2 && product.op() == gem::Op::multiply; ++k) {
+    const gem::Exprs nodes = gem::post_order({product.operand(k)});
+    if (std::ranges::find_first_of(nodes, placeholders) != nodes.end()) continue;
+    definition = is_negated ? -product.operand(1 - k) : product.operand(1 - k);
+    return product.operand(k);
+  }
+  return 1.0;
+}
+
+template <class SampleOf>
+std::vector<Term> terms_of(const Tangent& tangent, SampleOf sample_of) {
+  std::vector<Term> terms;
+  for (const auto& [key, coefficient] : tangent) {
+    Term& term = terms.emplace_back(Term{{}, coefficient});
+    for (std::size_t a = 0; a < key.size(); ++a) term.factors.push_back(sample_of(a, key[a]));
+  }
+  return terms;
+}
+
+/// Pulling a tangent back fills it in. If it was sparse, and the basis functions are the same at
+/// all points, then it is cheaper to push those forward.
+bool is_better_pushed_forward(const std::vector<Term>& pulled_back, std::size_t physical_terms,
+                              Samples& samples) {
+  constexpr std::size_t few_terms = 16;
+  if (pulled_back.size() <= std::max(few_terms, 2 * physical_terms)) return false;
+  return std::ranges::all_of(pulled_back, [&](const Term& term) {
+    return term.factors.size() == 2 && std::ranges::all_of(term.factors, [&](const Sample& factor) {
+             return factor.site == pulled_back.front().factors.front().site &&
+                    samples.is_uniform(factor);
+           });
+  });
+}
+
 }  // namespace
 
 std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
                             const std::vector<Argument>& arguments, Pullback& pullback,
-                            const Samples& samples) {
+                            Samples& samples) {
+  std::vector<gem::Exprs> factors(arguments.size());
   std::vector<gem::Exprs> placeholders(arguments.size());
   std::vector<gem::Exprs> all_leaves(std::max<std::size_t>(arguments.size(), 2));
   std::vector<std::vector<gem::Linear>> definitions;
@@ -94,24 +132,34 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     meanings.erase(meanings.begin());
     leaves.insert(leaves.end(), placeholders[a].begin(), placeholders[a].end());
     meanings.insert(meanings.end(), placeholders[a].begin(), placeholders[a].end());
+    for (gem::Expr& meaning : meanings) factors[a].push_back(take_factor(meaning, placeholders[a]));
     definitions.push_back(gem::collect_linear(meanings, placeholders[a]));
   }
   Tangent tangent{{{}, gem::regroup_by_adjoints(scalar, all_leaves[0], all_leaves[1])}};
   for (std::size_t a = 0; a < arguments.size(); ++a)
     tangent = split(tangent, all_leaves.at(a), arguments[a]);
   share_equal_coefficients(tangent);
-  for (auto& entry : tangent) entry.second = scale * entry.second;
+  for (auto& [key, coefficient] : tangent) {
+    gem::Expr factor = scale;
+    for (std::size_t a = 0; a < key.size(); ++a) factor = factor * factors[a][key[a]];
+    coefficient = factor * coefficient;
+  }
+  const Tangent physical = tangent;
   for (std::size_t a = 0; a < arguments.size(); ++a)
     tangent = transform(tangent, a, definitions[a]);
   share_equal_coefficients(tangent);
 
-  std::vector<Term> terms;
-  for (const auto& [key, coefficient] : tangent) {
-    Term& term = terms.emplace_back(Term{{}, coefficient});
-    for (std::size_t a = 0; a < key.size(); ++a)
-      term.factors.push_back(*samples.find(placeholders[a][key[a]]));
-  }
-  return terms;
+  std::vector<Term> terms = terms_of(tangent, [&](std::size_t a, std::size_t leaf) {
+    return *samples.find(placeholders[a][leaf]);
+  });
+  if (!pullback.is_affine() || !is_better_pushed_forward(terms, physical.size(), samples))
+    return terms;
+  return terms_of(physical, [&](std::size_t a, std::size_t leaf) {
+    Combination parts;
+    for (const auto& [k, weight] : definitions[a][leaf].coefficients)
+      parts.emplace_back(*samples.find(placeholders[a][k]), weight);
+    return samples.combined(std::move(parts));
+  });
 }
 
 void require_sesquilinear(const gem::Expr& integrand) {

@@ -18,7 +18,7 @@ struct Term {
 /// `scalar` is linear in each of the arguments.
 std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
                             const std::vector<Argument>& arguments, Pullback& pullback,
-                            const Samples& samples);
+                            Samples& samples);
 
 /// Throws unless the test function is conjugated wherever it occurs, and the trial function
 /// nowhere.

@@ -40,6 +40,8 @@ class Pullback {
   /// that it is inside.
   gem::Indices open_indices(int site) const;
 
+  bool is_affine() const { return samples_.field(inputs_.coordinates).space.mesh().is_affine(); }
+
   /// Whether the minus side of an interior facet has been needed.
   bool uses_minus_side() const { return uses_minus_side_; }
 

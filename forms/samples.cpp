@@ -3,6 +3,7 @@
 
 #include <gemcut/forms/samples.hpp>
 #include <gemcut/gem.hpp>
+#include <gemcut/gem/index_set.hpp>
 
 namespace gemcut::forms {
 
@@ -115,12 +116,36 @@ gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
 const std::vector<Functions>& Samples::basis_functions(const Sample& sample) {
   if (const auto known = basis_functions_.find(sample); known != basis_functions_.end())
     return known->second;
+  if (sample.combination >= 0) {
+    Functions sum{};
+    for (auto [part, weight] : combinations_[sample.combination]) {
+      part.field = sample.field;
+      const Functions& functions = basis_functions(part).front();
+      sum = {functions.indices, functions.dof,
+             sum.value + evaluate({weight}).front() * functions.value};
+    }
+    return basis_functions_[sample] = {sum};
+  }
   const Layout::Block& block = block_of(sample);
   const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
   std::vector<Functions> all = functions_of(sample);
   for (Functions& functions : all)
     functions.dof = functions.dof * block.stride + (start + block.offset);
   return basis_functions_[sample] = std::move(all);
+}
+
+bool Samples::is_uniform(const Sample& sample) {
+  const std::vector<Functions>& all = basis_functions(sample);
+  return all.size() == 1 && all.front().indices.size() == 1 &&
+         !gem::intersects(all.front().value.free_indices(), sites_[sample.site].indices);
+}
+
+Sample Samples::combined(Combination parts) {
+  Sample sample = parts.front().first;
+  sample.combination =
+      static_cast<int>(std::ranges::find(combinations_, parts) - combinations_.begin());
+  if (sample.combination == std::ssize(combinations_)) combinations_.push_back(std::move(parts));
+  return sample;
 }
 
 }  // namespace gemcut::forms

@@ -31,7 +31,11 @@ struct Sample {
   int block;
   int component = 0;  ///< Of the block's reference value.
   Derivative derivative{};
+  int combination = -1;  ///< If not negative, it is that sum of samples; see `Samples::combined`.
 };
+
+/// Samples of one block of an argument, each with its weight.
+using Combination = std::vector<std::pair<Sample, gem::Expr>>;
 
 class Samples {
  public:
@@ -56,6 +60,12 @@ class Samples {
   /// For a sample of an argument: its basis functions, with their DoFs in the whole element.
   const std::vector<Functions>& basis_functions(const Sample& sample);
 
+  /// Whether a sample's basis functions are one table that is the same at all points.
+  bool is_uniform(const Sample& sample);
+
+  /// A sample that stands for a weighted sum of samples.
+  Sample combined(Combination parts);
+
  private:
   const Layout::Block& block_of(const Sample& sample) const;
   Tabulation& tabulation_for(const Sample& sample);
@@ -73,6 +83,7 @@ class Samples {
   std::map<std::pair<int, std::string>, int> orders_;  // The highest, by site and basis.
   std::map<std::tuple<int, std::string, int>, Tabulation> tabulations_;
   std::map<std::tuple<std::string, std::string, int, int>, Index> indices_;
+  std::vector<Combination> combinations_;
   std::map<Sample, std::vector<Functions>> basis_functions_;
 };
 

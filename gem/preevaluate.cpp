@@ -1,11 +1,13 @@
 // Does a sum at compile time where only tables depend on its index, if that is cheaper to run.
 #include <map>
+#include <set>
 
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/separate.hpp>
+#include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/table.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -23,9 +25,20 @@ struct Candidate {
   Separated rest;
 };
 
+bool is_gapless(const Expr& target) {
+  const auto range = range_of(flat_offset(target));
+  return range && double(range->high - range->low + 1) == expected_volume(target.free_indices());
+}
+
 class Preevaluator {
  public:
-  explicit Preevaluator(const CostModel& model) : model_(model) {}
+  Preevaluator(const Program& program, const CostModel& model) : model_(model) {
+    for (const Output& output : program.outputs) {
+      for (const Contribution& contribution : output.contributions) {
+        if (is_gapless(contribution.target)) gapless_.insert(contribution.target.free_indices());
+      }
+    }
+  }
 
   Expr operator()(const Expr& node) {
     auto contraction = contraction_of(node);
@@ -84,7 +97,7 @@ class Preevaluator {
   double cost(const Contraction& contraction, const std::vector<Candidate>& candidates,
               std::size_t taken) const {
     const double entry_bytes = double(size_of(contraction.dtype));
-    double entries = 0;  // That one call reads. A table with selectors holds more.
+    double sweeps = 0;
     double bytes = 0;
     double scalar_work = 0;
     ExprSet coefficients;
@@ -92,7 +105,10 @@ class Preevaluator {
       const Indices axes = without(free_indices_of(candidates[i].tables), contraction.summed);
       for (const auto& [table, coefficient] : candidates[i].rest) {
         if (!coefficients.insert(coefficient).second) continue;
-        entries += expected_volume(axes);
+        const Indices loops = unite(axes, coefficient.free_indices());
+        sweeps += gapless_.contains(loops)
+                      ? expected_volume(loops) / model_.lanes(contraction.dtype)
+                      : model_.sweep(loops, contraction.dtype);
         Monomial tables = candidates[i].tables;
         tables.push_back(table);
         const Exprs stored = with_last(axes_of(tables), contraction.summed);
@@ -105,9 +121,7 @@ class Preevaluator {
     const Contraction rest = remainder(contraction, candidates, taken);
     ExprSet factors;
     for (const Monomial& term : rest.terms) factors.insert(term.begin(), term.end());
-    // A table's axes can be merged into one, which fills the lanes.
-    return scalar_work + model_.slowdown(bytes) * entries / model_.lanes(contraction.dtype) +
-           model_.cost(ordered(rest), factors);
+    return scalar_work + model_.slowdown(bytes) * sweeps + model_.cost(ordered(rest), factors);
   }
 
   Expr evaluated(const std::vector<Candidate>& candidates, const Contraction& contraction) {
@@ -150,6 +164,7 @@ class Preevaluator {
   }
 
   CostModel model_;
+  std::set<Indices> gapless_;  // The indices of outputs that can be swept as one axis.
   std::map<Indices, Separator> separators_;
   std::map<std::size_t, Index> term_indices_;
 };
@@ -157,7 +172,7 @@ class Preevaluator {
 }  // namespace
 
 Program preevaluate(const Program& program, const CostModel& model) {
-  return with_roots(program, rewrite(roots_of(program), Preevaluator{model}));
+  return with_roots(program, rewrite(roots_of(program), Preevaluator{program, model}));
 }
 
 }  // namespace gemcut::gem
