@@ -12,8 +12,9 @@ CALLS = 6
 compared = []  # The name of each form and expression that has agreed with FFCx.
 
 
-def random_values(functions, sides, scalar_type, amplitude, rng):
+def random_values(functions, sides, scalar_type, dofs, rng):
     """The DoFs of each coefficient, and the array of constants."""
+    amplitude, step = dofs
 
     def draw(low, high, size):
         imaginary = 1j * rng.uniform(-1, 1, size) if "complex" in scalar_type else 0
@@ -22,7 +23,8 @@ def random_values(functions, sides, scalar_type, amplitude, rng):
     sizes = [sides * f.ufl_element().dim for f in extract_coefficients(functions)]
     constants = functions.constants() if is_form(functions) else extract_constants(functions)
     count = sum(int(np.prod(c.ufl_shape)) for c in constants)
-    return [draw(-amplitude, amplitude, size) for size in sizes], draw(1, 2, count)
+    w = [k * step + draw(-amplitude, amplitude, size) for k, size in enumerate(sizes, 2)]
+    return w, draw(1, 2, count)
 
 
 def tensor_size(form, descriptor, sides):
@@ -30,7 +32,7 @@ def tensor_size(form, descriptor, sides):
     return int(np.prod([sides * v.ufl_element().dim for v in arguments]))
 
 
-def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
+def form_tensors(form, ours, theirs, scalar_type, dofs, rng):
     """Yields pairs of tensors that should be equal."""
     keys = [key for key, _ in ours.table()]
     assert keys == sorted(set(keys), key=lambda key: (INTEGRAL_TYPES.index(key[0]), *key[1:]))
@@ -49,7 +51,7 @@ def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
             form.ufl_domain(), key[0], key[2], theirs.needs_permutations(), rng
         )
         place = [nodes] if key[0] == "cell" else [nodes, *(array[:sides] for array in where)]
-        w, c = random_values(form, sides, scalar_type, amplitude, rng)
+        w, c = random_values(form, sides, scalar_type, dofs, rng)
         size = tensor_size(form, theirs, sides)
         expected = sum(
             call(peer, scalar_type, size, pack(theirs, w, peer), c, *place)
@@ -60,28 +62,29 @@ def form_tensors(form, ours, theirs, scalar_type, amplitude, rng):
         yield call(integral, scalar_type, size, w, c, *place, start=start), expected
 
 
-def expression_tensors(item, ours, theirs, scalar_type, amplitude, rng):
+def expression_tensors(item, ours, theirs, scalar_type, dofs, rng):
     expression, points = item
     mesh = max(ufl.domain.extract_domains(expression), key=lambda d: d.topological_dimension)
     kind = "cell" if np.shape(points)[1] == mesh.topological_dimension else "exterior_facet"
-    dofs = [v.ufl_element().dim for v in extract_arguments(expression)]
-    size = int(np.prod([len(points), *expression.ufl_shape, *dofs]))
+    sizes = [v.ufl_element().dim for v in extract_arguments(expression)]
+    size = int(np.prod([len(points), *expression.ufl_shape, *sizes]))
     for _ in range(CALLS):
         nodes, *where = random_place(mesh, kind, entity_types(cell_of(mesh), kind)[1][0], True, rng)
         place = [nodes] if kind == "cell" else [nodes, *(array[:1] for array in where)]
-        w, c = random_values(expression, 1, scalar_type, amplitude, rng)
+        w, c = random_values(expression, 1, scalar_type, dofs, rng)
         expected = call(theirs, scalar_type, size, pack(theirs, w), c, *place)
         start = np.abs(expected).max()
         yield call(ours, scalar_type, size, pack(ours, w), c, *place, start=start), expected
 
 
-def assert_alike(item, ours, theirs, scalar_type="float64", amplitude=0.4):
-    """Compares two descriptors of one item. Coefficients' DoFs lie within ±`amplitude`."""
+def assert_alike(item, ours, theirs, scalar_type="float64", amplitude=0.4, step=0):
+    """Compares two descriptors of one item. Coefficient k's DoFs are (k + 2) step ± amplitude."""
+    dofs = amplitude, step
     for field, expected in theirs.description().items():
         found = ours.description()[field]
         assert found == expected, f"{field}: found {found}, expected {expected}"
     tensors = form_tensors if is_form(item) else expression_tensors
-    pairs = list(tensors(item, ours, theirs, scalar_type, amplitude, np.random.default_rng(0)))
+    pairs = list(tensors(item, ours, theirs, scalar_type, dofs, np.random.default_rng(0)))
     error = np.max([np.abs(found - expected).max() for found, expected in pairs], initial=0)
     scale = max((np.abs(expected).max() for _, expected in pairs), default=0) or 1
     tolerance = 1e-10 if np.finfo(scalar_type).bits == 64 else 5e-4

@@ -59,5 +59,6 @@ def test_the_demos_agree(demos, scalar_type, tmp_path):
             symbol = f"{kind}_{demo.stem}_{name}"
             print(symbol)
             pair = (ct.POINTER(struct).in_dll(lib, symbol).contents for lib in (ours, theirs))
-            assert_alike(item, *pair, scalar_type, amplitude=0.02)
+            # These keep the arguments of MathFunctions between 0 and 1.
+            assert_alike(item, *pair, scalar_type, amplitude=0.02, step=0.125)
             compared.append(symbol)
