@@ -137,9 +137,15 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
   if (varies(expr) && expr.function() == gem::Function::fabs) {
     return dialect.absolute(vector_type(expr), arguments.front());
   }
-  if (varies(expr))
+  if (varies(expr)) {
+    // The function may be a macro, whose arguments the commas in a list of lanes would split.
+    for (coffee::Expr& argument : arguments) {
+      if (!std::holds_alternative<coffee::Name>(argument.node().value))
+        argument = coffee::Tuple{{argument}};
+    }
     return coffee::Call{file_.vector_function(expr.function(), vector_type(expr)),
                         std::move(arguments)};
+  }
   const std::string suffix = expr.dtype() == DType::float32 ? dialect.single_precision_suffix : "";
   return coffee::Call{std::string(name_of(expr.function())) + suffix, std::move(arguments)};
 }

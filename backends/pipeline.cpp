@@ -81,14 +81,15 @@ void finish(Stages& s, const impero::Target& target, const Options& options,
 }
 
 /// At most `wanted`: a divisor of `extent` if there is one near, since a remainder doubles the
-/// code, and otherwise whole vectors.
+/// code and the temporaries, and otherwise whole vectors.
 std::int64_t tile_size_for(std::int64_t extent, double wanted) {
   constexpr std::int64_t widest_vector = 16;
   const auto most = std::max<std::int64_t>(static_cast<std::int64_t>(wanted), 1);
   for (std::int64_t size = most; 2 * size > most; --size) {
     if (extent % size == 0) return size;
   }
-  return most > widest_vector ? most / widest_vector * widest_vector : most;
+  const std::int64_t half = (most + 1) / 2;
+  return half > widest_vector ? half / widest_vector * widest_vector : half;
 }
 
 /// Schedules with ever smaller tiles of the busiest sum, for as long as that shrinks a stack that

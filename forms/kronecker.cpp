@@ -129,10 +129,18 @@ bool KroneckerBasis::normalise(Piece& piece, const std::vector<double>& probes) 
   auto stride = std::ssize(piece.dofs);
   for (const int extent : piece.extents) {
     stride /= extent;
-    piece.scales.push_back(piece.samples.empty() ? 1 : 1 / at(0, *anchor));
     std::vector<int>& samples = piece.samples.emplace_back();
     for (int k = 0; k < extent; ++k)
       samples.push_back(anchor[(k - position / stride % extent) * stride]);
+  }
+  // Where it can, a factor's functions sum to one. Nodal ones are then 1 at their nodes.
+  piece.scales.assign(piece.extents.size(), 1);
+  for (std::size_t f = 1; f < piece.scales.size(); ++f) {
+    double sum = 0;
+    for (const int dof : piece.samples[f]) sum += at(0, dof);
+    if (std::abs(sum) < std::abs(at(0, *anchor)) / 2) sum = at(0, *anchor);
+    piece.scales[f] = 1 / sum;
+    piece.scales[0] *= sum / at(0, *anchor);
   }
   double largest = 1;
   for (const int dof : piece.dofs) largest = std::max(largest, std::abs(at(1, dof)));

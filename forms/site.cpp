@@ -15,7 +15,7 @@ namespace gemcut::forms {
 namespace {
 
 double round_off_in(const std::vector<double>& values) {
-  constexpr double units_in_the_last_place = 16;
+  constexpr double units_in_the_last_place = 32;
   double largest = 1;
   for (const double value : values) largest = std::max(largest, std::abs(value));
   return units_in_the_last_place * std::numeric_limits<double>::epsilon() * largest;

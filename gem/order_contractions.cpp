@@ -46,7 +46,25 @@ double cost_of_terms(const Terms& terms) {
   return factors * expected_volume(indices_of(terms));
 }
 
+/// One index to take out of some terms, or to sum over last.
+struct Split {
+  double cost = std::numeric_limits<double>::infinity();
+  Groups groups{};
+  Indices inner_sums{};
+};
+
 /// Horner's rule: takes out the factors that have one index, so that the rest is computed without.
+Split best_factoring(const Terms& terms) {
+  Split best;
+  for (const Index& index : indices_of(terms)) {
+    Split split{0, group_by(terms, [&](const Expr& factor) { return factor.depends_on(index); })};
+    for (const auto& [outer, rest] : split.groups)
+      split.cost += cost_of_outer(outer, indices_of(rest)) + cost_of_terms(rest);
+    if (split.cost < best.cost) best = std::move(split);
+  }
+  return best;
+}
+
 Expr factored(const Terms& terms, DType dtype) {
   constexpr double largest_product_table = 4096;
   const Monomial& only = terms.front();
@@ -54,18 +72,7 @@ Expr factored(const Terms& terms, DType dtype) {
       double(*constant_size(shape_of_axes(axes_of(only)))) <= largest_product_table) {
     return contract_tables(only);
   }
-  Groups best;
-  double least = std::numeric_limits<double>::infinity();
-  for (const Index& index : indices_of(terms)) {
-    Groups groups = group_by(terms, [&](const Expr& factor) { return factor.depends_on(index); });
-    double cost = 0;
-    for (const auto& [outer, rest] : groups)
-      cost += cost_of_outer(outer, indices_of(rest)) + cost_of_terms(rest);
-    if (cost < least) {
-      least = cost;
-      best = std::move(groups);
-    }
-  }
+  const Groups best = best_factoring(terms).groups;
   Exprs products;
   if (best.empty()) {
     for (const Monomial& term : terms) products.push_back(product_of(term, dtype));
@@ -87,33 +94,28 @@ Monomial extract_invariants(Terms& terms, const Indices& summed) {
   return invariants;
 }
 
-/// One index to sum over last. The factors that have no other summed index stay out of the rest.
-struct Split {
-  double cost = std::numeric_limits<double>::infinity();
-  Groups groups{};
-  Indices inner_sums{};
-};
-
-/// Tries every order of a few indices. Of more, it takes the best next one.
+/// How to nest the sums: by the index that is summed last, out of whose inner sums stay the factors
+/// that have no other summed index; or with the factors that have none at all outside every sum.
+/// Without groups, it is one joint sum. It tries every order of a few indices, and of more it takes
+/// the best next one.
 Split best_split(const Terms& terms, const Indices& summed, const std::optional<Index>& tile) {
   constexpr std::size_t most_searched = 4;
-  Split best;
-  for (const Index& index : summed.size() > 1 ? summed : Indices{}) {
-    Split split{0, {}, without(summed, {index})};
-    split.groups = group_by(terms, [&](const Expr& factor) {
-      return !intersects(factor.free_indices(), split.inner_sums);
-    });
+  Split best{std::min(cost_of_terms(terms), best_factoring(terms).cost)};
+  std::vector<Indices> choices{summed};
+  for (const Index& index : summed.size() > 1 ? summed : Indices{})
+    choices.push_back(without(summed, {index}));
+  for (const Indices& inner_sums : choices) {
+    const auto is_outer = [&](const Expr& e) {
+      return !e.free_indices().empty() && !intersects(e.free_indices(), inner_sums);
+    };
+    Split split{0, group_by(terms, is_outer), inner_sums};
     if (split.groups.size() == 1 && split.groups.front().first.empty()) continue;
     for (const auto& [outer, rest] : split.groups) {
-      const double as_it_stands = cost_of_terms(rest);
-      const double inner =
-          summed.size() > most_searched
-              ? as_it_stands
-              : std::min(as_it_stands, best_split(rest, split.inner_sums, tile).cost);
+      const double inner = summed.size() > most_searched ? cost_of_terms(rest)
+                                                         : best_split(rest, inner_sums, tile).cost;
       // Between equals, prefer a partial sum that is needed for one tile only.
       const double discount = tile && contains(indices_of(rest), *tile) ? 0.99 : 1;
-      split.cost +=
-          cost_of_outer(outer, without(indices_of(rest), split.inner_sums)) + discount * inner;
+      split.cost += cost_of_outer(outer, without(indices_of(rest), inner_sums)) + discount * inner;
     }
     if (split.cost < best.cost) best = std::move(split);
   }

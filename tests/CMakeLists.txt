@@ -7,6 +7,7 @@ add_executable(gemcut_tests
   gem/constructors.cpp
   gem/interpreter.cpp
   gem/passes.cpp
+  gem/sum_passes.cpp
   impero/bounds.cpp
   impero/schedule.cpp
   backends/eigen.cpp

@@ -63,8 +63,11 @@ Values in_parts(Values values) {
 }
 
 TEST_CASE("expand_powers writes small whole powers as products", "[gem][random]") {
-  CHECK(value_of(expand_powers({{assign(y, pow(a, -3))}})) == 1 / (a * (a * a)));
-  CHECK(value_of(expand_powers({{assign(y, pow(a, 2.5))}})) == pow(a, 2.5));
+  CHECK(value_of(expand_powers({{assign(y, pow(a, -3))}})) == (1 / a) * ((1 / a) * (1 / a)));
+  CHECK(value_of(expand_powers({{assign(y, pow(a, 2.5))}})) == call(Function::sqrt, {a}) * (a * a));
+  CHECK(value_of(expand_powers({{assign(y, pow(a, -2.0 / 3) + pow(a, -2.0 / 3 - 1))}})) ==
+        pow(a, -2.0 / 3) + pow(a, -2.0 / 3) * (1 / a));
+  CHECK(value_of(expand_powers({{assign(y, pow(a, b))}})) == pow(a, b));
   for (const std::uint64_t seed : seeds(100)) {
     CAPTURE(seed);
     RandomGraph graph{seed};
