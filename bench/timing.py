@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from cells import random_place, random_values
-from compare import tensor_size
+from cells import random_place
+from compare import random_values, tensor_size
 from compilers import compile_c
 from descriptors import pack
 
@@ -43,7 +43,7 @@ def timer(form: Any, descriptor: Any, entry: Any, scalar_type: str) -> Callable[
     places = [
         random_place(form.ufl_domain(), kind, entity_cell, sides == 2, rng) for _ in range(ENTITIES)
     ]
-    values = [random_values(form, sides, scalar_type, 0.02, rng) for _ in range(ENTITIES)]
+    values = [random_values(form, sides, scalar_type, (0.02, 0), rng) for _ in range(ENTITIES)]
     dtypes = (np.finfo(scalar_type).dtype, np.intc, np.uint8)
     x, entities, permutations = map(np.array, zip(*places, strict=True), dtypes)
     w = np.array([pack(descriptor, dofs) for dofs, _ in values], scalar_type)

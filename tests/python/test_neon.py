@@ -5,8 +5,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from cells import random_place, random_values
-from compare import tensor_size
+from cells import random_place
+from compare import random_values, tensor_size
 from compilers import INCLUDE, gemcut_source, with_gemcut
 from descriptors import call, pack
 from suite import CASES
@@ -45,7 +45,7 @@ def test_neon_code_agrees_with_the_host(name, real, scalar_type, tmp_path):
     (((kind, _, entity_cell), integral),) = descriptor.table()
     sides = 2 if kind == "interior_facet" else 1
     x, entities, permutations = random_place(form.ufl_domain(), kind, entity_cell, sides == 2, rng)
-    dofs, c = random_values(form, sides, "float64", 0.02, rng)
+    dofs, c = random_values(form, sides, "float64", (0.02, 0), rng)
     size, w = tensor_size(form, descriptor, sides), pack(descriptor, dofs)
     expected = call(integral, "float64", size, w, c, x, entities, permutations)
 
