@@ -12,6 +12,7 @@
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/retype.hpp>
 
 namespace gemcut::forms {
@@ -35,6 +36,15 @@ bool needs_differences(const Mesh& mesh) {
   inside.coordinates.resize(inside.dimension);
   const std::vector<double> values = mesh.coordinates().blocks.front().basis->tabulate(0, inside);
   return std::abs(std::reduce(values.begin(), values.end()) - 1) < 1e-12;
+}
+
+/// Multiplies from left to right. With the coefficient last, the real tables stay factors of their
+/// own when it is split into real and imaginary parts.
+gem::Expr as_written(const gem::Contraction& sum) {
+  gem::Expr total;
+  for (const gem::Monomial& term : sum.terms)
+    total = total + std::accumulate(term.begin(), term.end(), gem::Expr{1.0}, std::multiplies{});
+  return gem::index_sum(sum.summed, total);
 }
 
 class ProgramBuilder {
@@ -63,31 +73,27 @@ class ProgramBuilder {
     gem::Exprs coefficients;
     for (const Term& term : terms) coefficients.push_back(term.coefficient);
     coefficients = samples_.evaluate(coefficients);
-    std::vector<std::pair<std::pair<gem::Expr, Indices>, gem::Expr>>
-        sums;  // By target and indices.
+    // By target, and by the indices to sum over.
+    std::vector<std::pair<std::pair<gem::Expr, Indices>, std::vector<gem::Monomial>>> sums;
     for (std::size_t k = 0; k < terms.size(); ++k) {
       std::vector<Sample>& factors = terms[k].factors;
       if (diagonal && !move_to_diagonal(factors)) continue;
       Indices indices = summed;
       for (const Sample& factor : factors)
         indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      gem::Monomial scalars{weight, coefficients[k]};
       // Functions that were pushed forward are the same at all points, and so stay out of the sum.
       if (!factors.empty() && factors.front().combination >= 0) {
-        for (const auto& [subscripts, product] : products(
-                 factors, leading, gem::index_sum(indices, weight * coefficients[k]), diagonal)) {
-          gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), {}});
-          sum = sum + product;
-        }
-        continue;
+        scalars = {gem::index_sum(std::exchange(indices, {}), weight * coefficients[k])};
       }
-      for (const auto& [subscripts, product] : products(factors, leading, weight, diagonal)) {
-        gem::Expr& sum = gem::entry(sums, {output_.variable.at(subscripts), indices});
-        sum = sum + product * coefficients[k];
+      for (const auto& [subscripts, monomial] : products(factors, leading, scalars, diagonal)) {
+        gem::entry(sums, {output_.variable.at(subscripts), indices}).push_back(monomial);
       }
     }
-    for (const auto& [key, sum] : sums) {
+    for (const auto& [key, monomials] : sums) {
+      const gem::Contraction sum{key.second, monomials, DType::float64};
       gem::Expr& value = gem::entry(values_, key.first);
-      value = value + gem::index_sum(key.second, sum);
+      value = value + (sum.summed.empty() ? gem::ordered(sum) : as_written(sum));
     }
   }
 
@@ -198,18 +204,20 @@ class ProgramBuilder {
     return factors[0].block == factors[1].block && factors[0].side == factors[1].side;
   }
 
-  /// `weight` times each choice of a piece of each factor's basis, with its place in the tensor.
-  std::vector<std::pair<gem::Exprs, gem::Expr>> products(const std::vector<Sample>& factors,
-                                                         const gem::Exprs& leading,
-                                                         const gem::Expr& weight, bool diagonal) {
-    std::vector<std::pair<gem::Exprs, gem::Expr>> all{{leading, weight}};
+  /// `scalars` times each choice of a piece of each factor's basis, with its place in the tensor.
+  std::vector<std::pair<gem::Exprs, gem::Monomial>> products(const std::vector<Sample>& factors,
+                                                             const gem::Exprs& leading,
+                                                             const gem::Monomial& scalars,
+                                                             bool diagonal) {
+    std::vector<std::pair<gem::Exprs, gem::Monomial>> all{{leading, scalars}};
     for (const Sample& factor : factors) {
-      for (const auto& [subscripts, product] : std::exchange(all, {})) {
+      for (const auto& [subscripts, monomial] : std::exchange(all, {})) {
         for (const Functions& functions : samples_.basis_functions(factor)) {
           const bool repeats_the_row = diagonal && !subscripts.empty();
           if (repeats_the_row && functions.dof != subscripts.back()) continue;
-          gem::Exprs& place = all.emplace_back(subscripts, product * functions.value).first;
+          auto& [place, product] = all.emplace_back(subscripts, monomial);
           if (!repeats_the_row) place.push_back(functions.dof);
+          product.insert(product.end() - 1, functions.value);
         }
       }
     }

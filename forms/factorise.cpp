@@ -92,12 +92,11 @@ std::vector<Term> terms_of(const Tangent& tangent, SampleOf sample_of) {
   return terms;
 }
 
-/// Pulling a tangent back fills it in. If it was sparse, and the basis functions are the same at
-/// all points, then it is cheaper to push those forward.
-bool is_better_pushed_forward(const std::vector<Term>& pulled_back, std::size_t physical_terms,
-                              Samples& samples) {
+/// If the basis functions are the same at all points, it is cheaper to push them forward, in
+/// vectors, than to pull a large tangent back in scalars.
+bool is_better_pushed_forward(const std::vector<Term>& pulled_back, Samples& samples) {
   constexpr std::size_t few_terms = 16;
-  if (pulled_back.size() <= std::max(few_terms, 2 * physical_terms)) return false;
+  if (pulled_back.size() <= few_terms) return false;
   return std::ranges::all_of(pulled_back, [&](const Term& term) {
     return term.factors.size() == 2 && std::ranges::all_of(term.factors, [&](const Sample& factor) {
              return factor.site == pulled_back.front().factors.front().site &&
@@ -152,8 +151,7 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
   std::vector<Term> terms = terms_of(tangent, [&](std::size_t a, std::size_t leaf) {
     return *samples.find(placeholders[a][leaf]);
   });
-  if (!pullback.is_affine() || !is_better_pushed_forward(terms, physical.size(), samples))
-    return terms;
+  if (!pullback.is_affine() || !is_better_pushed_forward(terms, samples)) return terms;
   return terms_of(physical, [&](std::size_t a, std::size_t leaf) {
     Combination parts;
     for (const auto& [k, weight] : definitions[a][leaf].coefficients)

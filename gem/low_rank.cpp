@@ -27,6 +27,12 @@ struct Term {
 
 using Spaces = std::pair<std::size_t, std::size_t>;
 
+/// The products of two spaces' functions, as the sum over any inner index of two tables.
+struct Products {
+  Expr at_points;
+  Expr expansion;
+};
+
 class Compressor {
  public:
   explicit Compressor(const CostModel& model) : model_(model) {}
@@ -93,6 +99,20 @@ class Compressor {
     return indices_.try_emplace({name, extent}, extent, name).first->second;
   }
 
+  /// The products may have a low rank too, as those of polynomials do.
+  Products products_of(const std::vector<double>& matrix, const Index& q, const Index& mn,
+                       DType dtype) {
+    Products whole{make_table({q, mn}, matrix, dtype), literal(1.0, dtype)};
+    if (expected_extent(mn) <= 2 * model_.lanes(dtype)) return whole;
+    const ColumnSpace space{matrix, static_cast<std::size_t>(expected_extent(q))};
+    const auto coordinates = space.coordinates(matrix);
+    const Index& r = index("r", space.rank());
+    const double staged = expected_extent(q) * model_.sweep({r}, dtype) +
+                          expected_extent(r) * model_.sweep({mn}, dtype);
+    if (!coordinates || staged >= expected_extent(q) * model_.sweep({mn}, dtype)) return whole;
+    return {make_table({q, r}, space.basis(), dtype), make_table({r, mn}, *coordinates, dtype)};
+  }
+
   std::optional<Expr> if_cheaper(const Spaces& spaces, const std::vector<Term>& terms,
                                  const Index& q) {
     const ColumnSpace &left = spaces_[spaces.first].second, &right = spaces_[spaces.second].second;
@@ -105,11 +125,11 @@ class Compressor {
 
     const Index &m = index("m", left.rank()), &n = index("n", right.rank()),
                 &mn = index("mn", left.rank() * right.rank());
-    Expr& products = entry(products_, spaces);
-    if (products.is_zero()) {
+    Products& products = entry(products_, spaces);
+    if (products.at_points.is_zero()) {
       const Expr outer = contract_tables(
           {make_table({q, m}, left.basis(), dtype), make_table({q, n}, right.basis(), dtype)});
-      products = make_table({q, mn}, tabulate(outer, {q, m, n}), dtype);
+      products = products_of(tabulate(outer, {q, m, n}), q, mn, dtype);
     }
     Contraction before{{q}, {}, dtype};
     Contraction after{{m, n}, {}, dtype};
@@ -124,10 +144,12 @@ class Compressor {
         term.push_back(make_table(axes, table.coordinates, dtype));
       }
       Monomial tables = weights;
-      tables.push_back(products);
+      tables.push_back(products.at_points);
       const Expr coefficient = product_of(rest, dtype);
+      const Expr integrals = index_sum(q, contract_tables(tables) * coefficient);
       const Expr moments =
-          component_tensor({mn}, index_sum(q, contract_tables(tables) * coefficient));
+          component_tensor({mn}, index_sum(without(products.expansion.free_indices(), {mn}),
+                                           products.expansion * integrals));
       term.push_back(moments(m * n.extent() + n));
       before.terms.push_back(original);
       given.insert(rest.begin(), rest.end());
@@ -142,7 +164,7 @@ class Compressor {
   CostModel model_;
   std::vector<std::pair<Index, ColumnSpace>> spaces_;
   std::map<Index, ExprMap<Compressed>> tables_;
-  std::vector<std::pair<Spaces, Expr>> products_;
+  std::vector<std::pair<Spaces, Products>> products_;
   std::map<std::pair<std::string, std::size_t>, Index> indices_;
 };
 

@@ -2,6 +2,7 @@ gemcut_library(impero
   batch.cpp
   build_loops.cpp
   collapse.cpp
+  copy_body.cpp
   cost.cpp
   dependence.cpp
   domain.cpp

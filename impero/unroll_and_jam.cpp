@@ -7,7 +7,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
-#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/copy_body.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/unroll_and_jam.hpp>
 
@@ -66,7 +66,7 @@ class Jammer {
     }
     // What is left of a run-time extent runs one at a time.
     const Index rest{extent - done, loop.index.name()};
-    result.emplace_back(Loop{rest, copy(loop, done + rest, std::nullopt, {})});
+    result.emplace_back(Loop{rest, copy_body(loop, done + rest, kernel_)});
     return result;
   }
 
@@ -81,12 +81,12 @@ class Jammer {
     std::vector<Block> copies;
     for (std::int64_t offset = 0; offset < size; offset += loop.lanes) {
       if (loop.lanes == 1) {
-        copies.push_back(copy(loop, first + offset, std::nullopt, {}));
+        copies.push_back(copy_body(loop, first + offset, kernel_));
         continue;
       }
       const Lanes lanes{Index{std::min<std::int64_t>(loop.lanes, size - offset), "l"}, loop.lanes};
       const auto partial_sums = split_sums(loop, lanes, before, after);
-      copies.push_back(copy(loop, first + offset + lanes.index, lanes, partial_sums));
+      copies.push_back(copy_body(loop, first + offset + lanes.index, kernel_, lanes, partial_sums));
     }
     Block body = zip(std::move(copies));
     append(before, runs_once ? std::move(body) : Block{Loop{tile, std::move(body)}});
@@ -110,37 +110,6 @@ class Jammer {
       after.emplace_back(Store{sum, pairwise_sum(terms), Store::Mode::add});
     }
     return partial_sums;
-  }
-
-  /// The loop's body at `position`, with its own temporaries, which gain an axis for the lanes.
-  Block copy(const Loop& loop, const Expr& position, const std::optional<Lanes>& lanes,
-             const gem::ExprMap<Expr>& partial_sums) {
-    Block body = loop.body;
-    gem::ExprMap<Expr> renamed;
-    for_each<Allocate>(body, [&](Allocate& allocate) {
-      const Expr old = allocate.array;
-      gem::Shape shape = old.shape();
-      if (lanes) {
-        shape.emplace_back(lanes->width);
-        allocate.padded = is_real(old.dtype());
-        if (!allocate.padded) allocate.space = Allocate::Space::stack;
-      }
-      allocate.array = renamed[old] = kernel_.new_temporary(old.symbol().name, shape, old.dtype());
-    });
-    const Exprs lane = lanes ? Exprs{lanes->index} : Exprs{};
-    const Expr index = loop.index;
-    const auto rule = [&](const Expr& node) {
-      if (node == index) return position;
-      if (!is_access(node)) return node;
-      if (const auto sum = partial_sums.find(node); sum != partial_sums.end()) return sum->second;
-      const auto found = renamed.find(gem::array_of(node));
-      return found == renamed.end() ? node : redirect(node, found->second, {}, lane);
-    };
-    for_each<Store>(body, [&](Store& store) {
-      const Exprs parts = gem::rewrite({store.target, store.value}, rule);
-      store = {parts[0], parts[1], store.mode, lanes ? lanes : store.lanes};
-    });
-    return body;
   }
 
   Kernel& kernel_;

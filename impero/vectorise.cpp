@@ -4,8 +4,10 @@
 #include <limits>
 
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/table.hpp>
+#include <gemcut/impero/copy_body.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/placement.hpp>
@@ -38,6 +40,28 @@ class Vectoriser {
       loop->lanes = lanes_for(*loop);
       claim_axes(*loop, axes_);
     }
+  }
+
+  /// The nest as whole vectors and then the rest, if the rest would leave most lanes idle and does
+  /// better with another loop in them.
+  Block peeled(Loop nest, Kernel& kernel) const {
+    const std::int64_t extent = nest.index.extent().as_integer().value_or(0);
+    const int lanes = lanes_for(nest);
+    const std::int64_t rest = lanes > 1 ? extent % lanes : 0;
+    const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
+    if (extent < lanes || rest == 0 || 2 * rest > lanes ||
+        std::ranges::none_of(nest.body, is_loop) || dependence_of(nest) != Dependence::none) {
+      return {std::move(nest)};
+    }
+    const auto part = [&](std::int64_t start, std::int64_t count) {
+      const Index index{count, nest.index.name()};
+      return Loop{index, copy_body(nest, Expr{start} + index, kernel)};
+    };
+    Loop head = part(0, extent - rest);
+    Loop tail = part(extent - rest, rest);
+    constexpr double worthwhile = 0.85;
+    if (plan(head).cost + plan(tail).cost >= worthwhile * plan(nest).cost) return {std::move(nest)};
+    return {std::move(head), std::move(tail)};
   }
 
   const VectorAxes& axes() const { return axes_; }
@@ -129,6 +153,12 @@ class Vectoriser {
 }  // namespace
 
 Kernel vectorise(Kernel kernel, const Target& target) {
+  Vectoriser vectoriser{target};
+  for (Statement& statement : std::exchange(kernel.body, {})) {
+    auto* nest = std::get_if<Loop>(&statement);
+    append(kernel.body, nest != nullptr ? vectoriser.peeled(std::move(*nest), kernel)
+                                        : Block{std::move(statement)});
+  }
   // The nests with the most work choose first, and so decide the layout of what they share.
   std::vector<std::pair<double, Loop*>> nests;
   for (Statement& statement : kernel.body) {
@@ -138,7 +168,6 @@ Kernel vectorise(Kernel kernel, const Target& target) {
     }
   }
   std::ranges::stable_sort(nests, std::greater{}, &std::pair<double, Loop*>::first);
-  Vectoriser vectoriser{target};
   for (const auto& nest : nests) vectoriser.choose(*nest.second);
   lay_out_for_vectors(kernel, vectoriser.axes());
   return kernel;
