@@ -59,7 +59,7 @@ class Vectoriser {
     };
     Loop head = part(0, extent - rest);
     Loop tail = part(extent - rest, rest);
-    constexpr double worthwhile = 0.85;
+    constexpr double worthwhile = 0.9;
     if (plan(head).cost + plan(tail).cost >= worthwhile * plan(nest).cost) return {std::move(nest)};
     return {std::move(head), std::move(tail)};
   }
@@ -114,8 +114,9 @@ class Vectoriser {
       if (!is_real(store.target.dtype())) return active * scalar_cost(store);
       double cost = operations_of(store);
       for (const Expr& access : accesses_of(store)) {
-        if (privates.contains(gem::array_of(access))) continue;
-        if (access.depends_on(loop.index)) {
+        if (privates.contains(gem::array_of(access))) {
+          cost += access.op() == gem::Op::indexed ? access_cost : 0;
+        } else if (access.depends_on(loop.index)) {
           cost += memory_cost(access, access == store.target, loop.index, active);
         } else if (access == store.target && std::ranges::count(sums, access) == 0) {
           cost += 2 * active;
