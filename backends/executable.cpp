@@ -81,8 +81,9 @@ bool overlap(const Buffer& a, const Buffer& b) {
 
 /// Evaluates a parameter's extents, and gives its size in bytes.
 std::size_t measure(const gem::Expr& parameter, const gem::Values& sizes, Extents& extents) {
-  for (const gem::Expr& extent : parameter.shape())
+  for (const gem::Expr& extent : parameter.shape()) {
     extents.push_back(gem::evaluate_extent(extent, sizes));
+  }
   std::int64_t bytes =
       std::ranges::count(extents, 0) > 0 ? 0 : std::int64_t(size_of(parameter.dtype()));
   for (const std::int64_t extent : extents) {
@@ -232,14 +233,16 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
     }
     if (expected.bound && stray_subscript(raw[i], buffer.dtype, *expected.bound)) return false;
     for (std::size_t j = 0; j < i; ++j) {
-      if ((expected.is_output || expected_[j].is_output) && overlap(hulls[i], hulls[j]))
+      if ((expected.is_output || expected_[j].is_output) && overlap(hulls[i], hulls[j])) {
         return false;
+      }
     }
   }
   runtime_->launch({raw.data(), arguments.size()}, 1);
   for (std::size_t i = 0; used > 0 && i < arguments.size(); ++i) {
-    if (expected_[i].is_output && raw[i].data != arguments[i]->data)
+    if (expected_[i].is_output && raw[i].data != arguments[i]->data) {
       transfer<false>(*arguments[i], raw[i].data);
+    }
   }
   return true;
 }
@@ -249,8 +252,9 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   std::vector<RawArgument> raw(runtime_->parameters.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!is_size(parameters_[i])) continue;
-    if (arguments[i].size.value_or(-1) < 0)
+    if (arguments[i].size.value_or(-1) < 0) {
       refuse(parameters_[i], "must be an integer, and not negative");
+    }
     sizes[parameters_[i].symbol().name] = {*arguments[i].size};
     raw[i] = {const_cast<std::int64_t*>(&*arguments[i].size), 0};
   }
@@ -286,8 +290,9 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   }
   runtime_->launch(raw, is_batched_ ? *arguments.back().size : 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (expected_[i].is_output && !images[i].empty())
+    if (expected_[i].is_output && !images[i].empty()) {
       transfer<false>(arguments[i].buffer, raw[i].data);
+    }
   }
 }
 

@@ -65,8 +65,9 @@ coffee::Expr FileScope::table(const gem::Expr& literal) {
   coffee::Declarator declarator = array(literal, name);
   declarator.specifiers = dialect_.table_specifiers;
   std::vector<coffee::Expr> entries;
-  for (const gem::Number& value : literal.values())
+  for (const gem::Number& value : literal.values()) {
     entries.push_back(number(value, literal.dtype()));
+  }
   definitions_.emplace_back(coffee::Initializer{
       declarator, nested_braces(std::move(entries), *gem::constant_extents(literal.shape()))});
   return tables_.emplace(literal, coffee::Name{name}).first->second;

@@ -108,8 +108,9 @@ fs::path build_library(const std::string& source, const BuildOptions& options) {
     const fs::path text = work.path / "kernel.c";
     const fs::path object = work.path / "kernel.o";
     const fs::path built = work.path / "kernel.so";
-    if (!(std::ofstream{text} << source << std::flush))
+    if (!(std::ofstream{text} << source << std::flush)) {
       throw std::system_error(errno, std::generic_category());
+    }
     run_compiler(compile + Command{"-c", text, "-o", object});
     // Linked apart, because -ffast-math at link time would flush denormals in the whole process.
     Command link = compile + Command{"-shared", object, "-o", built} + libraries;
@@ -137,8 +138,9 @@ SharedLibrary::SharedLibrary(const fs::path& path) {
 
 void* SharedLibrary::symbol(const char* name) const {
   void* address = dlsym(handle_.get(), name);
-  if (address == nullptr)
+  if (address == nullptr) {
     throw EnvironmentError(fmt::format("a kernel's library lacks '{}'", name));
+  }
   return address;
 }
 

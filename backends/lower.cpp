@@ -28,8 +28,9 @@ class KernelLowering {
     const std::string name = file_.names().fresh(kernel_.name);
     names_ = file_.names();
     std::vector<coffee::Declarator> parameters;
-    for (const impero::Parameter& parameter : kernel_.parameters)
+    for (const impero::Parameter& parameter : kernel_.parameters) {
       parameters.push_back(declare(parameter));
+    }
     const coffee::Statements work = lower(kernel_.body);
     coffee::Statements body;
     for (const impero::Parameter& parameter : kernel_.parameters) {
@@ -72,8 +73,9 @@ class KernelLowering {
 
   coffee::Declarator declare(const Allocate& allocate) {
     const gem::Expr& array = allocate.array;
-    if (allocate.space == Allocate::Space::stack || array.is_scalar())
+    if (allocate.space == Allocate::Space::stack || array.is_scalar()) {
       return file_.array(array, bind(array));
+    }
     bindings_.vectors.insert(array);
     const auto lanes = static_cast<int>(*array.shape().front().as_integer());
     return coffee::Value{file_.vector_type(array.dtype(), lanes).name(), bind(array)};
@@ -85,8 +87,9 @@ class KernelLowering {
     gem::ExprSet set_here;
     for (const impero::Statement& statement : block) {
       const auto* store = std::get_if<Store>(&statement);
-      if (store != nullptr && store->mode == Store::Mode::assign)
+      if (store != nullptr && store->mode == Store::Mode::assign) {
         set_here.insert(gem::array_of(store->target));
+      }
     }
     coffee::Statements result;
     for (const impero::Statement& statement : block) {

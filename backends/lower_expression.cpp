@@ -140,8 +140,9 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
   if (varies(expr)) {
     // The function may be a macro, whose arguments the commas in a list of lanes would split.
     for (coffee::Expr& argument : arguments) {
-      if (!std::holds_alternative<coffee::Name>(argument.node().value))
+      if (!std::holds_alternative<coffee::Name>(argument.node().value)) {
         argument = coffee::Tuple{{argument}};
+      }
     }
     return coffee::Call{file_.vector_function(expr.function(), vector_type(expr)),
                         std::move(arguments)};

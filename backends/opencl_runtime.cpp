@@ -98,8 +98,9 @@ class OpenCLRuntime final : public Runtime {
       return {context_, CL_MEM_READ_WRITE, std::max<std::size_t>(bytes, 1)};
     }
     // Inputs are copied, because they may overlap each other and buffers on host memory may not.
-    if (intent == Intent::in)
+    if (intent == Intent::in) {
       return {context_, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes, data};
+    }
     return {context_, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, data};
   }
 

@@ -72,10 +72,11 @@ void finish(Stages& s, const impero::Target& target, const Options& options,
   using Role = impero::Loop::Role;
   s.record("legalise_vectors", impero::legalise_vectors(s.take()));
   s.record("remove_unused", impero::remove_unused(s.take()));
-  if (batch)
+  if (batch) {
     s.record("batch",
              impero::batch(s.take(), *batch,
                            options.device == Device::host ? Role::serial : Role::work_item));
+  }
   s.record("place_temporaries", impero::place_temporaries(s.take(), target));
   s.record("linearise", impero::linearise(s.take()));
 }

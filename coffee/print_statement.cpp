@@ -102,8 +102,9 @@ class StatementPrinter {
   void operator()(const Define& define) {
     constexpr std::string_view variadic = "__VA_ARGS__)";
     std::string head = to_string(define.head);
-    if (head.ends_with(variadic))
+    if (head.ends_with(variadic)) {
       head.replace(head.size() - variadic.size(), variadic.size(), "...)");
+    }
     out_ += "#define " + head + " (" + to_string(define.value) + ")\n";
   }
 

@@ -30,8 +30,9 @@ inline Gradients<4, 1> linear(const double* coordinates) {
   const Eigen::Vector3d n1 = b.cross(c), n2 = c.cross(a), n3 = a.cross(b);
   const double determinant = a[0] * n1[0] + a[1] * n1[1] + a[2] * n1[2], scale = 1 / determinant;
   Gradients<4, 1> g;
-  for (int k = 0; k < 3; ++k)
+  for (int k = 0; k < 3; ++k) {
     g.at[0][k] = scale * Eigen::RowVector4d{-(n1[k] + n2[k] + n3[k]), n1[k], n2[k], n3[k]};
+  }
   g.weight = std::abs(determinant) * (1.0 / 6);
   return g;
 }

@@ -36,8 +36,9 @@ Reals random_tetrahedra(std::size_t count) {
   std::mt19937 engine;
   std::uniform_real_distribution shift{-0.15, 0.15};
   Reals coordinates;
-  for (std::size_t k = 0; k < count * corners.size(); ++k)
+  for (std::size_t k = 0; k < count * corners.size(); ++k) {
     coordinates.push_back(corners[k % corners.size()] + shift(engine));
+  }
   return coordinates;
 }
 

@@ -17,6 +17,7 @@ gemcut_library(forms
   geometry.cpp
   kernel.cpp
   kronecker.cpp
+  parameters.cpp
   pullback.cpp
   quadrature.cpp
   quantities.cpp

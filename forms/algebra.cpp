@@ -53,8 +53,9 @@ gem::Expr cofactor(Matrix a, int row, int column) {
 
 gem::Expr determinant(const Matrix& a) {
   gem::Expr total = a.empty() ? 1.0 : 0.0;
-  for (int column = 0; column < std::ssize(a); ++column)
+  for (int column = 0; column < std::ssize(a); ++column) {
     total = total + a[0][column] * cofactor(a, 0, column);
+  }
   return total;
 }
 
@@ -91,8 +92,9 @@ Expr dot(const Expr& a, const Expr& b, int count) {
 Expr outer(const Expr& a, const Expr& b) { return dot(conj(a), b, 0); }
 
 Expr cross(const Expr& a, const Expr& b) {
-  for (const Expr& e : {a, b})
+  for (const Expr& e : {a, b}) {
     require_shape(e.shape() == std::vector{3}, "cross()", "shape (3,)", e);
+  }
   const auto minor = [&](int i, int j) {
     return a.value()(i) * b.value()(j) - a.value()(j) * b.value()(i);
   };

@@ -41,8 +41,10 @@ class BasixBasis final : public Basis {
     const std::array shape{std::size_t(points.count), std::size_t(points.dimension)};
     std::vector<double> values = definition.tabulate(order, points.coordinates, shape).first;
     // In Basix 0.11 they are about 1e19 on intervals, quadrilaterals and hexahedra.
-    if (traits().macro && std::ranges::any_of(values, [](double v) { return std::abs(v) > 1e15; }))
+    if (traits().macro &&
+        std::ranges::any_of(values, [](double v) { return std::abs(v) > 1e15; })) {
       throw UnsupportedError("Basix tabulates wrong derivatives of macro elements on this cell");
+    }
     return values;
   }
 
@@ -125,8 +127,9 @@ struct Functionals {
     std::size_t corner = 0;
     for (const Definition& part : parts) {
       const auto& [entries, own] = part.M()[dimension][entity];
-      for (std::size_t k = 0; k < entries.size(); ++k)
+      for (std::size_t k = 0; k < entries.size(); ++k) {
         matrix[corner + k / own[2] * shape[2] + k % own[2]] = entries[k];
+      }
       corner += own[0] * shape[1] * shape[2] + own[2];
     }
   }
@@ -161,8 +164,9 @@ Definition enrich(const std::vector<Definition>& parts, Cell cell) {
   std::array<std::vector<View<4>>, 4> matrices;
   for (std::size_t dimension = 0; dimension < 4; ++dimension) {
     auto& here = functionals.at(dimension);
-    for (std::size_t entity = 0; entity < first.x()[dimension].size(); ++entity)
+    for (std::size_t entity = 0; entity < first.x()[dimension].size(); ++entity) {
       here.emplace_back(parts, dimension, entity);
+    }
     for (const Functionals& f : here) {
       x.at(dimension).emplace_back(f.points.data(), f.shape[2], dimension_of(cell));
       matrices.at(dimension).emplace_back(f.matrix.data(), f.shape);

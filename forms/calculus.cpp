@@ -34,8 +34,9 @@ int dimension_for(const Expr& a, std::optional<int> dimension) {
 }
 
 bool has_zero_gradient(const Terminal& terminal) {
-  if (terminal.kind == Kind::geometry)
+  if (terminal.kind == Kind::geometry) {
     return is_piecewise_constant(terminal.quantity, *terminal.mesh);
+  }
   if (terminal.kind != Kind::coefficient) return terminal.kind != Kind::argument;
   // A quadrature element has no gradient, and says so when it is asked for one.
   return std::ranges::all_of(terminal.space->layout().blocks, [&](const Layout::Block& block) {
@@ -86,8 +87,9 @@ Expr divergence(const char* operation, const Expr& a, bool over_first_axis) {
 
 /// `value` under the gradients and the restriction that `terminal` has.
 Expr modified_like(const Terminal& terminal, Expr value) {
-  for (int k = 0; k < terminal.order; ++k)
+  for (int k = 0; k < terminal.order; ++k) {
     value = grad(value, terminal.mesh->geometric_dimension());
+  }
   return restricted(value, terminal.side);
 }
 
@@ -110,8 +112,9 @@ std::optional<gem::Expr> marker_of(const Expr& a) {
   for (const gem::Expr& term : entry.op() == gem::Op::add ? entry.operands() : gem::Exprs{entry}) {
     const gem::Expr& array = gem::array_of(term.op() == gem::Op::cast ? term.operand(0) : term);
     const Terminal* terminal = terminal_of(array);
-    if (terminal == nullptr || terminal->kind != Kind::marker || array.shape() != value.shape())
+    if (terminal == nullptr || terminal->kind != Kind::marker || array.shape() != value.shape()) {
       continue;
+    }
     if (!newest || terminal_of(*newest)->number < terminal->number) newest = array;
   }
   return newest;
@@ -131,8 +134,9 @@ void spread(const Expr& function, const Expr& direction, gem::ExprMap<gem::Expr>
   const gem::Expr& array = gem::array_of(function.value());
   const Terminal* terminal = terminal_of(array);
   if (terminal == nullptr && function.rank() > 0) {
-    for (int i = 0; i < function.shape().front(); ++i)
+    for (int i = 0; i < function.shape().front(); ++i) {
       spread(function[i], direction[i], directions);
+    }
     return;
   }
   if (terminal == nullptr ||
@@ -177,8 +181,9 @@ Expr Dx(const Expr& a, const gem::Expr& axis) { return nabla_grad(a)[axis]; }
 Expr variable(const Expr& a) { return variable(a, Terminal::new_number()); }
 
 Expr variable(const Expr& a, std::uint64_t label) {
-  if (!a.value().free_indices().empty())
+  if (!a.value().free_indices().empty()) {
     throw InputError("variable(): the operand has free indices");
+  }
   return a +
          to_expr({.kind = Kind::marker, .name = "variable", .shape = a.shape(), .number = label});
 }

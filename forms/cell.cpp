@@ -80,8 +80,9 @@ Points place_on_entity(const Points& points, Cell cell, int entity, int permutat
     for (int axis = 0; axis < vertices.dimension; ++axis) {
       const double origin = vertices.at(corners[0], axis);
       double x = origin;
-      for (int k = 0; k < points.dimension; ++k)
+      for (int k = 0; k < points.dimension; ++k) {
         x += local.at(k) * (vertices.at(corners[k + 1], axis) - origin);
+      }
       placed.coordinates.push_back(x);
     }
   }

@@ -35,8 +35,9 @@ Expr CellMap::reference_tensor(const std::vector<int>& shape, bool varies,
         side_, varies ? site().indices : gem::Indices{}, [&](int entity, int permutation) {
           const std::vector<double> all = at(entity, permutation);
           std::vector<double> column;
-          for (std::size_t position = k; position < all.size(); position += size)
+          for (std::size_t position = k; position < all.size(); position += size) {
             column.push_back(all[position]);
+          }
           return column;
         })));
   }
@@ -51,8 +52,9 @@ Expr CellMap::tangents(bool permuted) const {
     const Points placed =
         place_on_entity(corners, mesh().cell(), entity, permuted ? permutation : 0);
     std::vector<double> edges;
-    for (int k = 0; k < placed.dimension * count; ++k)
+    for (int k = 0; k < placed.dimension * count; ++k) {
       edges.push_back(placed.at(k % count + 1, k / count) - placed.at(0, k / count));
+    }
     return edges;
   });
 }
@@ -91,11 +93,13 @@ gem::Expr CellMap::partial(const gem::Expr& scalar, int axis) const {
                            ++higher.derivative.at(own_axis);
                            return samples_.placeholder(higher);
                          };
-                         if (samples_.field(sample->field).space.mesh().dimension() == dimension_)
+                         if (samples_.field(sample->field).space.mesh().dimension() == dimension_) {
                            return along(axis);
+                         }
                          gem::Expr sum;
-                         for (int k = 0; k < mesh().dimension(); ++k)
+                         for (int k = 0; k < mesh().dimension(); ++k) {
                            sum = sum + directions[k * dimension_ + axis] * along(k);
+                         }
                          return sum;
                        });
 }

@@ -46,8 +46,9 @@ gem::Expr bessel_slope(const gem::Expr& node) {
   if (gem::as_double(*order.number()) < 1) return order / x * node + next();
   const gem::Expr previous =
       (kind == Function::bessel_k ? -1 : 1) * gem::call(kind, {order - 1, x});
-  if (gem::as_double(*order.number()) + 1 > gem::max_bessel_order)
+  if (gem::as_double(*order.number()) + 1 > gem::max_bessel_order) {
     return previous - order / x * node;
+  }
   return 0.5 * (previous + next());
 }
 

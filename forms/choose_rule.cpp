@@ -18,8 +18,9 @@ std::vector<const Basis*> bases_in(const std::vector<Terminal>& terminals) {
   std::vector<const Basis*> bases;
   for (const Terminal& terminal : terminals) {
     if (!terminal.space) continue;
-    for (const Layout::Block& block : terminal.space->layout().blocks)
+    for (const Layout::Block& block : terminal.space->layout().blocks) {
       bases.push_back(block.basis.get());
+    }
   }
   return bases;
 }
@@ -71,8 +72,9 @@ Rule choose_rule(const Integral& integral, const gem::Expr& integrand,
 
   int degree = estimate_degree(integrand) +
                degree_of_measure(*integral.measure.mesh, dimension_of(entity_cell));
-  for (const Expr& direction : integral.shape_directions)
+  for (const Expr& direction : integral.shape_directions) {
     degree += estimate_degree(direction.value());
+  }
   Rule rule = make_rule(entity_cell, degree, given.scheme, macro);
   constexpr int suspiciously_many = 1000;
   if (rule.points.count > suspiciously_many && options.warn) {
@@ -90,8 +92,9 @@ bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& in
   const Basis* largest = integral.measure.mesh->coordinates().blocks.front().basis.get();
   const std::vector<Terminal> terminals = terminals_in({integral.integrand.value()});
   for (const Basis* basis : bases_in(terminals)) {
-    if (!basis->traits().rule && basis->traits().dof_count > largest->traits().dof_count)
+    if (!basis->traits().rule && basis->traits().dof_count > largest->traits().dof_count) {
       largest = basis;
+    }
   }
   // An axis of a few points fills only part of a vector, and each piece of a basis has its own
   // loops, so small tables are faster left whole.

@@ -85,19 +85,23 @@ int differentiated(int degree, int order, const Mesh& mesh) {
 }
 
 int degree_of(const Terminal& terminal) {
-  if (terminal.space)
+  if (terminal.space) {
     return differentiated(terminal.space->layout().degree(), terminal.order, *terminal.mesh);
-  if (terminal.kind != Kind::geometry || is_piecewise_constant(terminal.quantity, *terminal.mesh))
+  }
+  if (terminal.kind != Kind::geometry || is_piecewise_constant(terminal.quantity, *terminal.mesh)) {
     return 0;
+  }
   const Mesh& mesh = *terminal.mesh;
   const int geometry = mesh.coordinates().degree();
   // UFL takes the normal to a straight edge for constant, even where the surface is twisted.
   if (terminal.quantity == Quantity::facet_normal && mesh.cell() == Cell::quadrilateral &&
-      geometry == 1)
+      geometry == 1) {
     return 0;
+  }
   const int inverse_jacobian = mesh.is_affine() ? 0 : geometry;
-  if (terminal.quantity == Quantity::cell_coordinate)
+  if (terminal.quantity == Quantity::cell_coordinate) {
     return terminal.order == 0 ? 1 : inverse_jacobian;
+  }
   return terminal.order * inverse_jacobian + differentiated(geometry, terminal.order, mesh);
 }
 

@@ -84,8 +84,9 @@ Layout copies(const Layout& scalar, const std::vector<int>& shape,
                 {},
                 {}};
   layout.hash = scalar.hash;
-  for (int copy = 0; copy < count; ++copy)
+  for (int copy = 0; copy < count; ++copy) {
     layout.blocks.push_back({scalar.blocks.front().basis, copy, count});
+  }
   for (const int copy : copy_of) layout.components.push_back({copy, 0});
   return layout;
 }

@@ -1,14 +1,13 @@
 // Turns integrals, or an expression at points, into a gem program for one cell or entity.
 #include <algorithm>
-#include <cmath>
 #include <numeric>
-#include <set>
 
 #include <fmt/core.h>
 
 #include <gemcut/forms/choose_rule.hpp>
 #include <gemcut/forms/element_program.hpp>
 #include <gemcut/forms/factorise.hpp>
+#include <gemcut/forms/parameters.hpp>
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -20,30 +19,13 @@ namespace {
 
 using gem::Indices;
 
-/// Where a kernel runs.
-struct Place {
-  Mesh mesh;
-  Cell entity_cell;
-  int sides = 1;
-  bool permuted = false;
-};
-
-/// Whether the Jacobian is best taken of the nodes' distances from the first. That needs a basis
-/// that sums to one. On an affine cell the tables make those differences anyway.
-bool needs_differences(const Mesh& mesh) {
-  if (mesh.is_affine()) return false;
-  Points inside{mesh.dimension(), 1, {0.2236067977499790, 0.1732050807568877, 0.1414213562373095}};
-  inside.coordinates.resize(inside.dimension);
-  const std::vector<double> values = mesh.coordinates().blocks.front().basis->tabulate(0, inside);
-  return std::abs(std::reduce(values.begin(), values.end()) - 1) < 1e-12;
-}
-
 /// Multiplies from left to right. With the coefficient last, the real tables stay factors of their
 /// own when it is split into real and imaginary parts.
 gem::Expr as_written(const gem::Contraction& sum) {
   gem::Expr total;
-  for (const gem::Monomial& term : sum.terms)
+  for (const gem::Monomial& term : sum.terms) {
     total = total + std::accumulate(term.begin(), term.end(), gem::Expr{1.0}, std::multiplies{});
+  }
   return gem::index_sum(sum.summed, total);
 }
 
@@ -55,15 +37,16 @@ class ProgramBuilder {
       : place_(std::move(place)),
         arguments_(std::move(arguments)),
         scalar_type_(options.scalar_type),
-        output_(parameter("A", tensor_shape, working_type()), convention.mode),
-        pullback_(samples_, declare_inputs(roots, convention)) {}
+        parameters_(place_, roots, arguments_, tensor_shape, scalar_type_, convention, samples_),
+        output_(parameters_.tensor(), convention.mode),
+        pullback_(samples_, parameters_.inputs) {}
 
   Pullback& pullback() { return pullback_; }
   const Site& site(int number) const { return samples_.site(number); }
 
   int add_site(Rule rule, bool by_axis) {
-    return samples_.add(
-        Site{place_.mesh.cell(), place_.entity_cell, std::move(rule), selectors_, by_axis});
+    return samples_.add(Site{place_.mesh.cell(), place_.entity_cell, std::move(rule),
+                             parameters_.selectors, by_axis});
   }
 
   /// Adds `weight * scale * scalar`, summed over `summed`, to the tensor at `leading` and the DoFs.
@@ -79,8 +62,9 @@ class ProgramBuilder {
       std::vector<Sample>& factors = terms[k].factors;
       if (diagonal && !move_to_diagonal(factors)) continue;
       Indices indices = summed;
-      for (const Sample& factor : factors)
+      for (const Sample& factor : factors) {
         indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      }
       gem::Monomial scalars{weight, coefficients[k]};
       // Functions that were pushed forward are the same at all points, and so stay out of the sum.
       if (!factors.empty() && factors.front().combination >= 0) {
@@ -99,21 +83,16 @@ class ProgramBuilder {
 
   ElementProgram finish(std::string name) {
     for (const auto& [target, value] : values_) output_.contribute(target, value);
-    gem::Program program{{output_}, std::move(name), parameters_};
+    gem::Program program{{output_}, std::move(name), parameters_.variables};
     if (part_type(scalar_type_) == DType::float32) program = in_single_precision(program);
     const bool needs_permutations =
-        place_.permuted && (place_.sides == 1 || pullback_.uses_minus_side() || has_entity_mesh_);
-    return {std::move(program), functions_,   place_.mesh,
-            place_.entity_cell, place_.sides, needs_permutations};
+        parameters_.selectors && parameters_.selectors->permutation &&
+        (place_.sides == 1 || pullback_.uses_minus_side() || parameters_.has_entity_mesh);
+    return {std::move(program), parameters_.functions, place_.mesh,
+            place_.entity_cell, place_.sides,          needs_permutations};
   }
 
  private:
-  DType working_type() const {
-    if (!is_floating(scalar_type_))
-      throw InputError(fmt::format("{} is no scalar type for a form", name_of(scalar_type_)));
-    return is_complex(scalar_type_) ? DType::complex128 : DType::float64;
-  }
-
   static gem::Program in_single_precision(gem::Program program) {
     const auto narrow = [](DType dtype) {
       return dtype == DType::float64      ? DType::float32
@@ -123,79 +102,6 @@ class ProgramBuilder {
     program.parameters = gem::retype(program.parameters, narrow);
     program.outputs.front().variable = program.parameters.front();
     return with_roots(program, gem::retype(roots_of(program), narrow));
-  }
-
-  std::string unique(const std::string& wish) {
-    std::string name = wish;
-    for (int k = 1; !names_.insert(name).second; ++k) name = wish + std::to_string(k);
-    return name;
-  }
-
-  gem::Expr parameter(const std::string& name, gem::Shape shape, DType dtype) {
-    return parameters_.emplace_back(gem::variable(unique(name), std::move(shape), dtype));
-  }
-
-  gem::Expr selector(const std::string& name, std::size_t bound) {
-    return parameters_.emplace_back(gem::index_array(unique(name), {place_.sides}, bound));
-  }
-
-  int add_coefficient(const Terminal& terminal) {
-    const Space space = *terminal.space;
-    const gem::Expr dofs = parameter(terminal.name.empty() ? "w" : terminal.name,
-                                     {place_.sides * space.dof_count()}, working_type());
-    return samples_.add(Field{space, [=](Side side, int block, const gem::Expr& k) {
-                                const Layout::Block& own = space.layout().blocks[block];
-                                return dofs(
-                                    k * own.stride +
-                                    (own.offset + (side == Side::minus ? space.dof_count() : 0)));
-                              }});
-  }
-
-  Pullback::Inputs declare_inputs(const gem::Exprs& roots, const Convention& convention) {
-    const Mesh& mesh = place_.mesh;
-    const int nodes = mesh.node_count();
-    const gem::Expr x = parameter(
-        "coordinates",
-        {place_.sides * nodes, convention.three_coordinates ? 3 : mesh.geometric_dimension()},
-        DType::float64);
-    const Space coordinates{mesh, Element{[&](Cell, int) { return mesh.coordinates(); }}};
-    Pullback::Inputs inputs{samples_.add(Field{coordinates,
-                                               [=](Side side, int axis, const gem::Expr& node) {
-                                                 return x(node + (side == Side::minus ? nodes : 0),
-                                                          axis);
-                                               },
-                                               needs_differences(mesh)}),
-                            {},
-                            {},
-                            place_.sides == 2,
-                            is_complex(scalar_type_)};
-    for (int a = 0; a < std::ssize(arguments_); ++a) {
-      inputs.fields.emplace(arguments_[a].value(),
-                            samples_.add(Field{arguments_[a].space(), {}, false, a}));
-    }
-    functions_ = coefficients_in(roots);
-    for (const Expr& coefficient : functions_) {
-      inputs.fields.emplace(coefficient.value(),
-                            add_coefficient(*terminal_of(coefficient.value())));
-    }
-    for (const Expr& constant : constants_in(roots)) {
-      const std::string& name = terminal_of(constant.value())->name;
-      inputs.constants.emplace(
-          constant.value(),
-          parameter(name.empty() ? "c" : name, constant.value().shape(), working_type()));
-      functions_.push_back(constant);
-    }
-    if (place_.entity_cell == mesh.cell()) return inputs;
-    for (const Terminal& t : terminals_in(roots))
-      has_entity_mesh_ = has_entity_mesh_ || (t.mesh && t.mesh->dimension() < mesh.dimension());
-    const bool is_facet = dimension_of(place_.entity_cell) == mesh.dimension() - 1;
-    place_.permuted =
-        is_facet && place_.entity_cell != Cell::point && (place_.permuted || has_entity_mesh_);
-    selectors_ = Selectors{
-        selector("entity", entities_of(mesh.cell(), dimension_of(place_.entity_cell)).size())};
-    if (place_.permuted)
-      selectors_->permutation = selector("permutation", permutation_count(place_.entity_cell));
-    return inputs;
   }
 
   /// Turns a sample of the trial function into the test function's, if the term is on the diagonal.
@@ -227,13 +133,9 @@ class ProgramBuilder {
   Place place_;
   std::vector<Argument> arguments_;
   DType scalar_type_;
-  std::set<std::string> names_;
-  gem::Exprs parameters_;
-  Exprs functions_;
-  std::optional<Selectors> selectors_;
-  bool has_entity_mesh_ = false;
-  gem::Output output_;
   Samples samples_;
+  Parameters parameters_;
+  gem::Output output_;
   Pullback pullback_;
   std::vector<std::pair<gem::Expr, gem::Expr>> values_;  // By target.
 };
@@ -253,8 +155,9 @@ Cell entity_cell_for(const Mesh& mesh, int dimension, const Options& options) {
 /// The diagonal of a matrix that is assembled must be the assembly of the diagonals.
 void require_a_diagonal(const Form& form, IntegralType type) {
   const Space& space = form.arguments()[0].space();
-  if (space != form.arguments()[1].space())
+  if (space != form.arguments()[1].space()) {
     throw InputError("a diagonal needs test and trial functions in one space");
+  }
   for (const Layout::Block& block : space.layout().blocks) {
     if (block.basis->traits().transforms_dofs) {
       throw UnsupportedError(
@@ -273,16 +176,18 @@ void require_a_diagonal(const Form& form, IntegralType type) {
 
 int entity_dimension(IntegralType type, const Mesh& mesh) {
   if (type == IntegralType::vertex) return 0;
-  if (type == IntegralType::ridge && mesh.dimension() < 2)
+  if (type == IntegralType::ridge && mesh.dimension() < 2) {
     throw InputError("an interval has no ridges");
+  }
   return mesh.dimension() - (type == IntegralType::cell ? 0 : type == IntegralType::ridge ? 2 : 1);
 }
 
 Mesh mesh_of(const Form& form) {
   const Mesh mesh = *form.with_vanished().at(0).measure.mesh;
   for (const Integral& integral : form.integrals()) {
-    if (integral.measure.mesh != mesh)
+    if (integral.measure.mesh != mesh) {
       throw UnsupportedError("the form's integrals are over different meshes");
+    }
   }
   return mesh;
 }
@@ -297,8 +202,9 @@ ElementProgram integral_program(const Form& form, const Options& options,
   const bool diagonal = options.diagonal && form.rank() == 2;
   if (diagonal) require_a_diagonal(form, type);
   gem::Shape shape;
-  for (const Argument& argument : form.arguments())
+  for (const Argument& argument : form.arguments()) {
     shape.emplace_back(place.sides * argument.space().dof_count());
+  }
   if (diagonal) shape.pop_back();
 
   ProgramBuilder builder{place, form.roots(), form.arguments(), shape, options, convention};
@@ -328,10 +234,12 @@ ElementProgram expression_program(const Expr& expr, const Points& points, std::o
     if (t.mesh && (!mesh || t.mesh->dimension() > mesh->dimension())) mesh = t.mesh;
   }
   const std::vector<Argument> arguments = arguments_in({value});
-  if (arguments.size() > 1)
+  if (arguments.size() > 1) {
     throw UnsupportedError("an expression at points can have one argument at most");
-  if (!value.free_indices().empty())
+  }
+  if (!value.free_indices().empty()) {
     throw InputError("an expression at points cannot have free indices");
+  }
   // Any mesh serves an expression that is on none, since its coordinates are never read.
   const Mesh domain = mesh ? *mesh : Mesh{static_cast<Cell>(std::clamp(points.dimension, 1, 3))};
   if (points.dimension != domain.dimension() && points.dimension != domain.dimension() - 1) {

@@ -84,8 +84,9 @@ Expr operator-(const Expr& a, const Expr& b) {
 
 Expr operator*(const Expr& a, const Expr& b) {
   const gem::Indices repeated = gem::within(a.free_indices(), b.free_indices());
-  if (a.rank() == 0 || b.rank() == 0)
+  if (a.rank() == 0 || b.rank() == 0) {
     return sum(repeated, {a.value() * b.value(), free_indices_of({a, b})});
+  }
   if (a.rank() != 2 || b.rank() > 2 || a.shape().back() != b.shape().front()) {
     throw InputError(
         fmt::format("product: shapes {} and {} do not multiply; see inner(), dot() and outer()",
@@ -128,16 +129,18 @@ Expr identity(int size) {
   const gem::Shape shape{size, size};
   gem::require_table_size(shape);
   std::vector<double> entries;
-  for (gem::Grid grid{{size, size}}; !grid.done(); grid.advance())
+  for (gem::Grid grid{{size, size}}; !grid.done(); grid.advance()) {
     entries.push_back(grid.point()[0] == grid.point()[1] ? 1 : 0);
+  }
   return Expr{gem::literal(shape, entries)};
 }
 
 Expr permutation_symbol(int size) {
   constexpr int largest = 6;
-  if (size < 1 || size > largest)
+  if (size < 1 || size > largest) {
     throw UnsupportedError(
         fmt::format("permutation_symbol(): the size must be from 1 to {}", largest));
+  }
   std::vector<double> entries;
   for (gem::Grid grid{gem::Point(size, size)}; !grid.done(); grid.advance()) {
     const gem::Point& p = grid.point();

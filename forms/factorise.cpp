@@ -123,8 +123,9 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     }
     for (const gem::Expr& node : gem::post_order(meanings)) {
       const Sample* sample = samples.find(node);
-      if (sample != nullptr && samples.field(sample->field).argument == static_cast<int>(a))
+      if (sample != nullptr && samples.field(sample->field).argument == static_cast<int>(a)) {
         placeholders[a].push_back(node);
+      }
     }
     std::ranges::sort(placeholders[a], {}, [&](const gem::Expr& e) { return *samples.find(e); });
     // A sample that occurs by itself is a leaf too, and is its own definition.
@@ -135,8 +136,9 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     definitions.push_back(gem::collect_linear(meanings, placeholders[a]));
   }
   Tangent tangent{{{}, gem::regroup_by_adjoints(scalar, all_leaves[0], all_leaves[1])}};
-  for (std::size_t a = 0; a < arguments.size(); ++a)
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
     tangent = split(tangent, all_leaves.at(a), arguments[a]);
+  }
   share_equal_coefficients(tangent);
   for (auto& [key, coefficient] : tangent) {
     gem::Expr factor = scale;
@@ -144,8 +146,9 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     coefficient = factor * coefficient;
   }
   const Tangent physical = tangent;
-  for (std::size_t a = 0; a < arguments.size(); ++a)
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
     tangent = transform(tangent, a, definitions[a]);
+  }
   share_equal_coefficients(tangent);
 
   std::vector<Term> terms = terms_of(tangent, [&](std::size_t a, std::size_t leaf) {
@@ -154,8 +157,9 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
   if (!pullback.is_affine() || !is_better_pushed_forward(terms, samples)) return terms;
   return terms_of(physical, [&](std::size_t a, std::size_t leaf) {
     Combination parts;
-    for (const auto& [k, weight] : definitions[a][leaf].coefficients)
+    for (const auto& [k, weight] : definitions[a][leaf].coefficients) {
       parts.emplace_back(*samples.find(placeholders[a][k]), weight);
+    }
     return samples.combined(std::move(parts));
   });
 }
@@ -183,8 +187,9 @@ void require_sesquilinear(const gem::Expr& integrand) {
     throw InputError(
         "a complex form must conjugate its test function, as inner(f, v) and conj(v) do");
   }
-  if ((uses.at(integrand) & 0b1010'1000) != 0)
+  if ((uses.at(integrand) & 0b1010'1000) != 0) {
     throw InputError("a complex form must not conjugate its trial function");
+  }
 }
 
 }  // namespace gemcut::forms

@@ -53,12 +53,14 @@ Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declare
   }
   for (auto& [integrand, measure, directions] : integrals_) {
     require_shape(integrand.rank() == 0, "integral", "a scalar integrand", integrand);
-    if (!integrand.value().free_indices().empty())
+    if (!integrand.value().free_indices().empty()) {
       throw InputError("integral: the integrand has free indices");
+    }
     if (!measure.mesh) measure.mesh = only_mesh_of(integrand);
     for (const int id : measure.subdomains) {
-      if (id < everywhere)
+      if (id < everywhere) {
         throw InputError(fmt::format("integral: the subdomain id {} is negative", id));
+      }
     }
   }
   gem::Exprs all = roots();

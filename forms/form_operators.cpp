@@ -58,11 +58,13 @@ Form derivative(const Form& form, const Coefficient& function) {
 Form replace(const Form& form, const Replacements& replacements) {
   const auto replaced = [&](const Expr& e) { return replace(e, replacements); };
   std::vector<Integral> integrals = map_integrands(form, replaced);
-  for (Integral& integral : integrals)
+  for (Integral& integral : integrals) {
     std::ranges::transform(integral.shape_directions, integral.shape_directions.begin(), replaced);
+  }
   std::vector<Argument> arguments;
-  for (const Argument& argument : form.arguments())
+  for (const Argument& argument : form.arguments()) {
     arguments = with_those_in(arguments, replaced(argument));
+  }
   return Form{std::move(integrals), arguments};
 }
 

@@ -75,8 +75,9 @@ Expr restricted(const Expr& a, Side side) {
   if (side == Side::none) return a;
   return Expr{map_terminals(a.value(),
                             [&](Terminal terminal) {
-                              if (terminal.side != Side::none)
+                              if (terminal.side != Side::none) {
                                 throw InputError("'" + terminal.name + "' is restricted twice");
+                              }
                               if (terminal.mesh) terminal.side = side;
                               return to_expr(std::move(terminal));
                             }),

@@ -67,8 +67,9 @@ const Facts& facts(Quantity quantity) { return table.at(static_cast<std::size_t>
 int extent_of(char axis, const Mesh& mesh) {
   const Cell cell = mesh.cell();
   if (axis == 'g') return mesh.geometric_dimension();
-  if (axis == 'v' || axis == 'e')
+  if (axis == 'v' || axis == 'e') {
     return static_cast<int>(entities_of(cell, axis == 'v' ? 0 : 1).size());
+  }
   if (axis == 'd') return cell == Cell::tetrahedron ? 3 : cell == Cell::hexahedron ? 4 : 0;
   return mesh.dimension() - static_cast<int>(std::string_view{"tfr"}.find(axis));
 }

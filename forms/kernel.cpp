@@ -38,12 +38,14 @@ ElementProgram program_for(const Form& form, const Options& options) {
                     "parts(), by Form::part()",
                     parts.size()));
   }
-  if (!parts.empty())
+  if (!parts.empty()) {
     return integral_program(form.part(parts[0].first, parts[0].second), options, convention);
+  }
   const std::vector<Integral> zeros = form.with_vanished();
   const auto is_like_the_first = [&](auto& z) { return z.measure.type == zeros[0].measure.type; };
-  if (zeros.empty() || !std::ranges::all_of(zeros, is_like_the_first))
+  if (zeros.empty() || !std::ranges::all_of(zeros, is_like_the_first)) {
     throw InputError("the form is zero, and has no one type of integral to compile");
+  }
   return integral_program(form, options, convention);
 }
 
@@ -78,8 +80,9 @@ const Buffer& KernelBase::values_for(std::size_t function,
 }
 
 void KernelBase::check(std::span<const Entity> entities, bool may_be_empty) const {
-  if (selector_count_ == 0 && !entities.empty())
+  if (selector_count_ == 0 && !entities.empty()) {
     throw InputError("the kernel is for whole cells, but is given entities");
+  }
   if (entities.empty() && !may_be_empty) {
     throw InputError(
         fmt::format("the kernel is for a {} of the cell, so say which", name_of(entity_cell_)));
@@ -113,8 +116,9 @@ void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
                       std::span<const Binding> bindings, std::span<const Entity> entities,
                       std::optional<std::int64_t> count) const {
   std::vector<backends::Argument> arguments{{"", tensor}, {"", coordinates}};
-  for (std::size_t k = 0; k < functions_.size(); ++k)
+  for (std::size_t k = 0; k < functions_.size(); ++k) {
     arguments.emplace_back("", values_for(k, bindings));
+  }
   check(entities, selector_count_ == 0 || count == 0);
   const std::array<Buffer, 2> selectors = selectors_of(entities);
   for (std::size_t k = 0; k < selector_count_; ++k) arguments.emplace_back("", selectors[k]);

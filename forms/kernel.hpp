@@ -103,8 +103,9 @@ class Kernel : public KernelBase {
   /// entities, and in each array the plus cell's entries and then the minus cell's.
   void operator()(const Buffer& tensor, const Buffer& coordinates,
                   const List<Binding>& bindings = {}, const List<Entity>& entities = {}) const {
-    if (!try_call(tensor, coordinates, bindings, entities))
+    if (!try_call(tensor, coordinates, bindings, entities)) {
       call(tensor, coordinates, bindings, entities, std::nullopt);
+    }
   }
 };
 

@@ -23,8 +23,9 @@ Points probe_points(Cell cell) {
   Points points{dimension, first_moved, {pivot.begin(), pivot.begin() + dimension}};
   points.coordinates.insert(points.coordinates.end(), witness.begin(), witness.begin() + dimension);
   for (const std::vector<int>& axes : factors_of(cell)) {
-    for (int k = 0; k < dimension; ++k)
+    for (int k = 0; k < dimension; ++k) {
       points.coordinates.push_back(std::ranges::count(axes, k) > 0 ? witness.at(k) : pivot.at(k));
+    }
     ++points.count;
   }
   return points;
@@ -104,8 +105,9 @@ bool KroneckerBasis::find_pieces(int component, const std::vector<double>& probe
   }
   for (const Box& box : merged(std::move(boxes))) {
     Piece& piece = pieces_.emplace_back(Piece{component, {}});
-    for (const std::vector<int>& numbers : box)
+    for (const std::vector<int>& numbers : box) {
       piece.extents.push_back(static_cast<int>(numbers.size()));
+    }
     for (gem::Grid grid{{piece.extents.begin(), piece.extents.end()}}; !grid.done();
          grid.advance()) {
       gem::Point numbers;
@@ -130,8 +132,9 @@ bool KroneckerBasis::normalise(Piece& piece, const std::vector<double>& probes) 
   for (const int extent : piece.extents) {
     stride /= extent;
     std::vector<int>& samples = piece.samples.emplace_back();
-    for (int k = 0; k < extent; ++k)
+    for (int k = 0; k < extent; ++k) {
       samples.push_back(anchor[(k - position / stride % extent) * stride]);
+    }
   }
   // Where it can, a factor's functions sum to one. Nodal ones are then 1 at their nodes.
   piece.scales.assign(piece.extents.size(), 1);
@@ -146,12 +149,14 @@ bool KroneckerBasis::normalise(Piece& piece, const std::vector<double>& probes) 
   for (const int dof : piece.dofs) largest = std::max(largest, std::abs(at(1, dof)));
   for (gem::Grid grid{{piece.extents.begin(), piece.extents.end()}}; !grid.done(); grid.advance()) {
     double product = 1;
-    for (std::size_t f = 0; f < piece.extents.size(); ++f)
+    for (std::size_t f = 0; f < piece.extents.size(); ++f) {
       product *= piece.scales[f] * at(first_moved + f, piece.samples[f][grid.point()[f]]);
+    }
     const double truth = at(1, piece.dofs[piece.signs.size()]);
     if (!(std::abs(piece.signs.emplace_back(product * truth < 0 ? -1 : 1) * product - truth) <=
-          1e-12 * largest))
+          1e-12 * largest)) {
       return false;
+    }
   }
   return true;
 }
@@ -165,17 +170,19 @@ std::vector<double> KroneckerBasis::tabulate(const Piece& piece, int factor,
   for (int axis = 0; axis < points.dimension; ++axis) {
     const bool is_own = std::ranges::count(axes, axis) > 0;
     if (is_own) own.at(axis) = derivative.at(axis);
-    for (int p = 0; p < points.count && !is_own; ++p)
+    for (int p = 0; p < points.count && !is_own; ++p) {
       line.coordinates[p * points.dimension + axis] = pivot.at(axis);
+    }
   }
   std::vector<double>& values = values_[line.coordinates];
   if (values.empty()) values = basis_->tabulate(order_, line);
   std::vector<double> result;
   const std::size_t first = std::size_t(position_of(own, points.dimension)) * points.count;
   for (int p = 0; p < points.count; ++p) {
-    for (const int dof : piece.samples[factor])
+    for (const int dof : piece.samples[factor]) {
       result.push_back(piece.scales[factor] *
                        value_at(values, traits, first + p, dof, piece.component));
+    }
   }
   return result;
 }

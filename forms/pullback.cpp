@@ -19,8 +19,9 @@ namespace {
 using Kind = Terminal::Kind;
 
 std::string label(const Terminal& terminal) {
-  if (terminal.kind == Kind::argument)
+  if (terminal.kind == Kind::argument) {
     return terminal.number == 0 ? "the test function" : "the trial function";
+  }
   return terminal.name.empty() ? "a coefficient" : "'" + terminal.name + "'";
 }
 
@@ -94,8 +95,9 @@ gem::Exprs Pullback::at_site(const gem::Expr& expr, int site, Side side) {
   gem::ExprMap<const gem::Exprs*> leaves;
   return gem::scalarise(specialised(expr), [&](const gem::Expr& variable, std::size_t position) {
     const Terminal* written = terminal_of(variable);
-    if (written == nullptr)
+    if (written == nullptr) {
       throw InputError(gem::describe(variable) + " is no terminal of the form language");
+    }
     const gem::Exprs*& known = leaves[variable];
     if (known == nullptr) {
       Terminal terminal = *written;
@@ -111,8 +113,9 @@ gem::Exprs Pullback::at_site(const gem::Expr& expr, int site, Side side) {
 
 const gem::Exprs& Pullback::entries(const Terminal& terminal, int site) {
   const gem::Expr key = to_expr(terminal).value();
-  if (const auto known = entries_[site].find(key); known != entries_[site].end())
+  if (const auto known = entries_[site].find(key); known != entries_[site].end()) {
     return known->second;
+  }
   if (terminal.order == 0) return entries_[site][key] = undifferentiated(terminal, site);
   Terminal lower = terminal;
   --lower.order;
@@ -139,16 +142,18 @@ gem::Exprs Pullback::undifferentiated(const Terminal& terminal, int site) {
   if (terminal.is_average()) return averaged(terminal, site);
   gem::Exprs result;
   if (terminal.kind == Kind::constant) {
-    for (const gem::Expr& entry : entries_of_parameter(inputs_.constants.at(base)))
+    for (const gem::Expr& entry : entries_of_parameter(inputs_.constants.at(base))) {
       result.push_back(samples_.opaque(entry));
+    }
     return result;
   }
   const CellMap& map = map_for(*terminal.mesh, site, terminal.side);
   if (terminal.kind == Kind::geometry) return entries_of(value_of(terminal.quantity, map));
   std::map<int, gem::Exprs> blocks;
   for (const auto [block, entry] : terminal.space->layout().components) {
-    if (!blocks.contains(block))
+    if (!blocks.contains(block)) {
       blocks[block] = entries_of(map.push_forward(inputs_.fields.at(base), block));
+    }
     result.push_back(blocks[block][entry]);
   }
   return result;
@@ -162,8 +167,9 @@ gem::Exprs Pullback::averaged(const Terminal& terminal, int site) {
   }
   int dimension = mesh.dimension() - 1;
   const std::vector<Terminal> inside = terminals_in({terminal.operand});
-  for (const Terminal& t : inside)
+  for (const Terminal& t : inside) {
     dimension = over_facet || !t.mesh ? dimension : std::max(dimension, t.mesh->dimension());
+  }
   const Side side = inputs_.two_sided && terminal.side == Side::none ? Side::plus : terminal.side;
   // The estimate for the measure is too low on prisms and pyramids.
   const int measure = mesh.is_affine() ? 0
@@ -228,8 +234,9 @@ gem::Expr Pullback::shape_derivative(const gem::Expr& scalar, const Expr& direct
         gem::Expr moved =
             without_atoms(at_site(direction.value(), sample.site, sample.side).at(sample.block));
         for (int axis = 0; axis < mesh.dimension(); ++axis) {
-          for (int k = 0; k < sample.derivative.at(axis); ++k)
+          for (int k = 0; k < sample.derivative.at(axis); ++k) {
             moved = map_at(sample.site, sample.side, mesh.dimension()).partial(moved, axis);
+          }
         }
         return moved;
       });

@@ -51,8 +51,9 @@ Exprs corners(const CellMap& map, bool physical = true) {
 
 Exprs spans(const Exprs& points, const Pairs& pairs, int from = 0) {
   Exprs vectors;
-  for (const std::vector<int>& pair : pairs)
+  for (const std::vector<int>& pair : pairs) {
     vectors.push_back(points[pair[1 - from]] - points[pair[from]]);
+  }
   return vectors;
 }
 
@@ -88,13 +89,15 @@ Expr volume(const CellMap& map) {
 }
 
 Expr radius_of_circumsphere(const CellMap& map) {
-  if (!map.mesh().is_affine())
+  if (!map.mesh().is_affine()) {
     refuse(Quantity::circumradius, "is defined only for affine simplices");
+  }
   // The centre c, from the first vertex, has 2 c . e = e . e for each edge e from there.
   const Expr J = map.jacobian();
   Exprs squares;
-  for (int k = 0; k < map.dimension(); ++k)
+  for (int k = 0; k < map.dimension(); ++k) {
     squares.push_back(dot(transpose(J)[k], transpose(J)[k]));
+  }
   return length(dot(as_vector(squares), inv(J))) / 2;
 }
 

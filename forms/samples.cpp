@@ -28,8 +28,9 @@ gem::Expr Samples::new_placeholder(gem::DType dtype) {
 }
 
 gem::Expr Samples::placeholder(const Sample& sample) {
-  if (const auto known = placeholders_.find(sample); known != placeholders_.end())
+  if (const auto known = placeholders_.find(sample); known != placeholders_.end()) {
     return known->second;
+  }
   const BasisTraits& traits = block_of(sample).basis->traits();
   const int order = sample.derivative[0] + sample.derivative[1] + sample.derivative[2];
   if (is_simplex(traits.cell) && !traits.rule && order > traits.degree) return 0.0;
@@ -114,8 +115,9 @@ gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
 }
 
 const std::vector<Functions>& Samples::basis_functions(const Sample& sample) {
-  if (const auto known = basis_functions_.find(sample); known != basis_functions_.end())
+  if (const auto known = basis_functions_.find(sample); known != basis_functions_.end()) {
     return known->second;
+  }
   if (sample.combination >= 0) {
     Functions sum{};
     for (auto [part, weight] : combinations_[sample.combination]) {
@@ -129,8 +131,9 @@ const std::vector<Functions>& Samples::basis_functions(const Sample& sample) {
   const Layout::Block& block = block_of(sample);
   const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
   std::vector<Functions> all = functions_of(sample);
-  for (Functions& functions : all)
+  for (Functions& functions : all) {
     functions.dof = functions.dof * block.stride + (start + block.offset);
+  }
   return basis_functions_[sample] = std::move(all);
 }
 

@@ -48,13 +48,15 @@ std::vector<int> grid_extents(const Points& points, Cell cell) {
   if (cell == Cell::prism) {
     int layers = 1;
     while (layers < points.count && points.at(layers, 0) == points.at(0, 0) &&
-           points.at(layers, 1) == points.at(0, 1))
+           points.at(layers, 1) == points.at(0, 1)) {
       ++layers;
+    }
     if (layers > 1 && points.count % layers == 0) return {points.count / layers, layers};
   } else if (is_box(cell)) {
     const auto side = static_cast<int>(std::lround(std::pow(points.count, 1.0 / points.dimension)));
-    if (side > 1 && std::pow(side, points.dimension) == points.count)
+    if (side > 1 && std::pow(side, points.dimension) == points.count) {
       return std::vector<int>(points.dimension, side);
+    }
   }
   return {points.count};
 }
@@ -80,8 +82,9 @@ Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> sele
     indices.emplace_back(points.count, "q");
     return;
   }
-  for (const int extent : grid_extents(points, entity_cell))
+  for (const int extent : grid_extents(points, entity_cell)) {
     indices.emplace_back(extent, fmt::format("q{}", indices.size()));
+  }
 }
 
 std::vector<std::pair<int, int>> Site::placements() const {
@@ -90,8 +93,9 @@ std::vector<std::pair<int, int>> Site::placements() const {
   const auto usable = static_cast<int>(std::ranges::find(shapes, entity_cell) - shapes.begin());
   std::vector<std::pair<int, int>> all;
   for (int entity = 0; entity < std::ssize(shapes); ++entity) {
-    for (int permutation = 0; permutation < permutations; ++permutation)
+    for (int permutation = 0; permutation < permutations; ++permutation) {
       all.emplace_back(shapes[entity] == entity_cell ? entity : usable, permutation);
+    }
   }
   return all;
 }

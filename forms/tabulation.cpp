@@ -25,8 +25,9 @@ std::optional<Points> along(const Points& points, const std::vector<int>& axes,
     if (!std::ranges::all_of(axes, repeats)) return std::nullopt;
   }
   Points line{points.dimension, count};
-  for (int k = 0; k < count * points.dimension; ++k)
+  for (int k = 0; k < count * points.dimension; ++k) {
     line.coordinates.push_back(points.at(k / points.dimension * stride, k % points.dimension));
+  }
   return line;
 }
 
@@ -83,8 +84,9 @@ bool Tabulation::find_slots() {
       std::optional<Points> line;
       int index = -1;
       while (index < std::ssize(extents) &&
-             !(line = along(points, factors[factor], extents, index)))
+             !(line = along(points, factors[factor], extents, index))) {
         ++index;
+      }
       if (!line || (index >= 0 && by_index.contains(index))) return false;
       by_index.emplace(index, Slot{factor, *line});
     }
@@ -136,8 +138,9 @@ Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_inde
   const int fixed = count - static_cast<int>(site_.indices.size());
   for (int s = 0; s < count; ++s) {
     int extent = 0;
-    for (const auto& entry : slots_)
+    for (const auto& entry : slots_) {
       extent = std::max(extent, piece.extents[entry.second[s].factor]);
+    }
     const Index index = result.indices.emplace_back(
         new_index(static_cast<int>(&piece - product_->pieces().data()), s, extent));
     const gem::Indices axes =
@@ -147,8 +150,9 @@ Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_inde
       const std::vector<double> values = product_->tabulate(piece, factor, derivative, points);
       std::vector<double> padded(std::size_t(points.count) * extent);
       const std::size_t own = piece.extents[factor];
-      for (std::size_t k = 0; k < values.size(); ++k)
+      for (std::size_t k = 0; k < values.size(); ++k) {
         padded[k / own * extent + k % own] = values[k];
+      }
       return padded;
     });
   }
@@ -161,8 +165,9 @@ Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_inde
         gem::Point numbers(count);
         for (int s = 0; s < count; ++s) numbers[slots[s].factor] = grid.point()[s];
         std::int64_t position = 0;
-        for (int f = 0; f < count; ++f)
+        for (int f = 0; f < count; ++f) {
           position = position * piece.extents[f] + numbers[f] % piece.extents[f];
+        }
         entries.push_back(by_factors[position]);
       }
       return entries;
@@ -178,8 +183,9 @@ std::vector<Functions> Tabulation::functions(const IndexSource& new_index, Side 
   if (!product_) return {whole(new_index, side, component, derivative)};
   std::vector<Functions> result;
   for (const Piece& piece : product_->pieces()) {
-    if (piece.component == component)
+    if (piece.component == component) {
       result.push_back(factorised(piece, new_index, side, derivative));
+    }
   }
   return result;
 }

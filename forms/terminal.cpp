@@ -20,8 +20,9 @@ struct TerminalMeaning final : gem::Meaning {
       return std::tie(t.kind, t.number, t.mesh, t.space, t.quantity, t.order, t.side);
     };
     const gem::Expr &a = terminal.operand, &b = that->terminal.operand;
-    if (a != b)
+    if (a != b) {
       return gem::precedes(a, b) ? std::strong_ordering::less : std::strong_ordering::greater;
+    }
     return key(terminal) <=> key(that->terminal);
   }
 

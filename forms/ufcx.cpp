@@ -41,8 +41,9 @@ std::set<Cell> entity_cells_for(const Form& part, IntegralType type) {
   const Mesh mesh = mesh_of(part);
   const int dimension = entity_dimension(type, mesh);
   for (const Terminal& terminal : terminals_in(part.roots())) {
-    if (terminal.mesh && terminal.mesh->dimension() == dimension && dimension < mesh.dimension())
+    if (terminal.mesh && terminal.mesh->dimension() == dimension && dimension < mesh.dimension()) {
       return {terminal.mesh->cell()};
+    }
   }
   const std::vector<Cell> cells = entity_cells(mesh.cell(), dimension);
   return {cells.begin(), cells.end()};
@@ -98,19 +99,22 @@ std::string UfcxWriter::add(const NamedForm& named) {
     const Form part = form.part(type, id);
     auto same =
         std::ranges::find_if(compiled, [&](auto& other) { return are_alike(other.first, part); });
-    if (same == compiled.end())
+    if (same == compiled.end()) {
       same = compiled.emplace(same, part, add_integrals(part, type, functions));
+    }
     integrals.insert(integrals.end(), same->second.begin(), same->second.end());
     ids.resize(integrals.size(), id);
     std::fill(offsets.begin() + static_cast<int>(type) + 1, offsets.end(), integrals.size());
   }
   CExprs hashes;
-  for (const Argument& argument : form.arguments())
+  for (const Argument& argument : form.arguments()) {
     hashes.emplace_back(argument.space().layout().hash);
+  }
   const int rank = options_.diagonal && form.rank() == 2 ? 1 : form.rank();
   hashes.resize(rank, 0);
-  for (const Expr& f : functions.coefficients)
+  for (const Expr& f : functions.coefficients) {
     hashes.emplace_back(terminal_of(f.value())->space->layout().hash);
+  }
   CExprs ranks;
   CExprs shapes;
   for (const Expr& constant : functions.constants) {

@@ -44,8 +44,9 @@ class Wrapper {
 
   FunctionBody finish(const std::string& name, const std::string& callee) {
     Statements body;
-    for (const std::string& parameter : unused_)
+    for (const std::string& parameter : unused_) {
       body.emplace_back(Cast{Value{"void"}, Name{parameter}});
+    }
     const Statements call = call_with_scratch(callee);
     body.insert(body.end(), call.begin(), call.end());
     const std::string scalar = is_complex_ ? real_ + " _Complex" : real_;
@@ -132,16 +133,19 @@ UfcxKernel write_ufcx_kernel(const ElementProgram& element, const Exprs& coeffic
       const auto& space = terminal_of(list[position].value())->space;
       offset += space ? element.sides * space->dof_count() : entry_count(list[position].value());
     }
-    if (position == list.size())
+    if (position == list.size()) {
       throw InputError("'" + terminal.name + "' occurs, but is not among those declared");
-    if (terminal.space)
+    }
+    if (terminal.space) {
       result.reads_coefficient[position] =
           reads(kernel, kernel.parameters[wrapper.passed()].variable);
+    }
     wrapper.pass_function(terminal.space ? "w" : "c", offset);
   }
   for (const char* selector : {"entity_local_index", "quadrature_permutation"}) {
-    if (wrapper.passed() < element.program.parameters.size())
+    if (wrapper.passed() < element.program.parameters.size()) {
       wrapper.pass_selector(selector, element.sides);
+    }
   }
   result.definitions = {Line{}, function, Line{},
                         wrapper.finish(result.name, function.declaration.name)};

@@ -80,8 +80,9 @@ class Sweep {
  public:
   Sweep(const Exprs& first, const Exprs& second) : all_(second.empty() ? 1U : 3U) {
     for (std::size_t k = 0; k < first.size(); ++k) supports_[first[k]].first = Support{1} << k % 64;
-    for (std::size_t k = 0; k < second.size(); ++k)
+    for (std::size_t k = 0; k < second.size(); ++k) {
       supports_[second[k]].second = Support{1} << k % 64;
+    }
   }
 
   std::optional<Expr> run(const Expr& root) {
@@ -109,8 +110,9 @@ class Sweep {
       return sets_of(form) == 0 ? 1 : supports_.at(form).first | supports_.at(form).second;
     };
     Expr total;
-    for (auto& [condition, ends] : ends_)
+    for (auto& [condition, ends] : ends_) {
       total = total + conditional(condition, grouped(std::move(ends.products), support), 0.0);
+    }
     return total;
   }
 
@@ -139,16 +141,18 @@ class Sweep {
     } else if (op == Op::negate || (op == Op::multiply && sets_of(a) * sets_of(b) == 0) ||
                (op == Op::divide && sets_of(b) == 0)) {
       terms = linear_.at(sets_of(a) != 0 ? a : b);
-      for (auto& [form, factor] : terms)
+      for (auto& [form, factor] : terms) {
         factor = rebuild(node, op == Op::negate  ? Exprs{factor}
                                : sets_of(a) != 0 ? Exprs{factor, b}
                                                  : Exprs{a, factor});
+      }
     }
     constexpr std::size_t most_terms = 2;
     if (!terms.empty() && terms.size() <= most_terms) return terms;
     Exprs operands = node.operands();
-    for (Expr& operand : operands)
+    for (Expr& operand : operands) {
       operand = sets_of(operand) == 0 ? operand : to_expr(linear_.at(operand));
+    }
     const Expr form = terms.empty() ? rebuild(node, operands) : to_expr(terms);
     supports_.emplace(form, supports_.at(node));
     return {{form, one}};
@@ -171,8 +175,9 @@ class Sweep {
   Weights merged(Weights weights) const {
     if (std::ranges::count(weights, always_, &Weights::value_type::first) == 0) return weights;
     Expr total;
-    for (const auto& [condition, weight] : weights)
+    for (const auto& [condition, weight] : weights) {
       total = total + conditional(condition, weight, 0.0);
+    }
     return {{always_, total}};
   }
 
@@ -189,8 +194,9 @@ class Sweep {
     const Expr& b = node.operands().empty() ? node : node.operands().back();
     const Op op = node.op();
     if (op == Op::add) return pass_on(a, condition, weight) && pass_on(b, condition, weight);
-    if (op == Op::negate || op == Op::cast)
+    if (op == Op::negate || op == Op::cast) {
       return pass_on(a, condition, op == Op::cast ? weight : -weight);
+    }
     if (op == Op::divide && sets_of(b) == 0) return pass_on(a, condition, weight / b);
     if (op == Op::multiply && sets_of(a) == 0) return pass_on(b, condition, weight * a);
     if (op == Op::multiply && sets_of(b) == 0) return pass_on(a, condition, weight * b);

@@ -17,8 +17,9 @@ std::optional<Expr> picked_by(const Expr& factor, const Index& k) {
   if (factor.op() == Op::delta) {
     const Expr& other = factor.operand(factor.operand(0) == k ? 1 : 0);
     if (std::ranges::count(factor.operands(), Expr{k}) == 0 || other.depends_on(k) ||
-        !plainly_in_bounds({k.extent()}, Exprs{other}))
+        !plainly_in_bounds({k.extent()}, Exprs{other})) {
       return std::nullopt;
+    }
     return other;
   }
   const auto is_binary = [](const Number& entry) {
@@ -86,8 +87,9 @@ Expr cancel(const Expr& node) {
   }
   if (groups.size() == 1 && groups.front().first == contraction->summed) return node;
   Exprs sums;
-  for (auto& [summed, terms] : groups)
+  for (auto& [summed, terms] : groups) {
     sums.push_back(to_expr({summed, std::move(terms), node.dtype()}));
+  }
   return sum_of(sums);
 }
 

@@ -72,8 +72,9 @@ Expr product_of(Monomial monomial, DType dtype) {
 
 Expr to_expr(const Contraction& contraction) {
   Exprs products;
-  for (const Monomial& term : contraction.terms)
+  for (const Monomial& term : contraction.terms) {
     products.push_back(product_of(term, contraction.dtype));
+  }
   return index_sum(contraction.summed, sum_of(products, contraction.dtype));
 }
 

@@ -34,19 +34,22 @@ double CostModel::cost(const Expr& expr, const ExprSet& given) const {
   // What has all the indices of a sum runs inside it, where the summed ones cannot be in the lanes.
   std::map<Indices, Expr> sums;
   for (const Expr& node : nodes) {
-    if (node.op() == Op::index_sum && is_computed(node))
+    if (node.op() == Op::index_sum && is_computed(node)) {
       sums.emplace(node.operand(0).free_indices(), node);
+    }
   }
   double total = 0;
   for (const Expr& node : nodes) {
     const Op op = node.op();
     if (!is_computed(node) || !is_floating(node.dtype()) || !node.is_scalar() || op == Op::negate ||
-        op == Op::indexed)
+        op == Op::indexed) {
       continue;
+    }
     const std::size_t loops = node.free_indices().size() + node.bound_indices().size();
     const bool adds = op == Op::add || op == Op::index_sum;
-    if (adds && std::ranges::any_of(node.operands(), [&](auto& e) { return is_fused(e, loops); }))
+    if (adds && std::ranges::any_of(node.operands(), [&](auto& e) { return is_fused(e, loops); })) {
       continue;
+    }
     const auto inside = op == Op::index_sum ? sums.end() : sums.find(node.free_indices());
     const Expr& nest =
         inside == sums.end() || inside->second.free_indices().empty() ? node : inside->second;

@@ -39,15 +39,17 @@ class Compressor {
 
   Expr operator()(const Expr& node) {
     auto contraction = contraction_of(node);
-    if (!contraction || contraction->summed.size() > 1 || node.free_indices().size() < 2)
+    if (!contraction || contraction->summed.size() > 1 || node.free_indices().size() < 2) {
       return node;
+    }
     const Index& q = contraction->summed.front();
     std::vector<std::pair<Spaces, std::vector<Term>>> groups;
     std::erase_if(contraction->terms, [&](const Monomial& monomial) {
       const auto term = split(monomial, q);
-      if (term)
+      if (term) {
         entry(groups, {compressed(term->wide[0], q).space, compressed(term->wide[1], q).space})
             .push_back(*term);
+      }
       return term.has_value();
     });
     Exprs results;
@@ -70,8 +72,10 @@ class Compressor {
     term.weights =
         extract(term.rest, [&](auto& e) { return is_along(e) && axes_of({e}).size() == 1; });
     const Indices sides = without(free_indices_of(term.wide), {q});
-    if (term.wide.size() != 2 || sides.size() != 2 || intersects(free_indices_of(term.rest), sides))
+    if (term.wide.size() != 2 || sides.size() != 2 ||
+        intersects(free_indices_of(term.rest), sides)) {
       return std::nullopt;
+    }
     if (!term.wide[0].depends_on(sides[0])) std::swap(term.wide[0], term.wide[1]);
     return term;
   }
@@ -86,8 +90,9 @@ class Compressor {
     ColumnSpace own{matrix, static_cast<std::size_t>(*q.extent().as_integer())};
     for (std::size_t k = 0; k < spaces_.size(); ++k) {
       if (spaces_[k].second.rank() != own.rank() || spaces_[k].first != q) continue;
-      if (auto coordinates = spaces_[k].second.coordinates(matrix))
+      if (auto coordinates = spaces_[k].second.coordinates(matrix)) {
         return known[table] = {k, axes, std::move(*coordinates)};
+      }
     }
     auto coordinates = own.coordinates(matrix).value_or(std::vector<double>{});
     spaces_.emplace_back(q, std::move(own));
@@ -120,8 +125,9 @@ class Compressor {
     const double count = double(left.rank() * right.rank());
     const double bytes = count * expected_extent(q) * double(size_of(dtype));
     if (double(std::max(left.rank(), right.rank())) >= expected_extent(q) ||
-        bytes > double(model_.level2_bytes))
+        bytes > double(model_.level2_bytes)) {
       return std::nullopt;
+    }
 
     const Index &m = index("m", left.rank()), &n = index("n", right.rank()),
                 &mn = index("mn", left.rank() * right.rank());
@@ -156,8 +162,9 @@ class Compressor {
     }
     // Its stages are shorter loops, which run below the peak.
     constexpr double overhead = 1.15;
-    if (overhead * model_.cost(ordered(after), given) >= model_.cost(ordered(before), given))
+    if (overhead * model_.cost(ordered(after), given) >= model_.cost(ordered(before), given)) {
       return std::nullopt;
+    }
     return to_expr(after);
   }
 

@@ -38,8 +38,9 @@ using Number = std::variant<std::int64_t, double, Complex>;
 
 inline Complex as_complex(const Number& number) {
   if (const auto* real = std::get_if<double>(&number)) return *real;
-  if (const auto* integer = std::get_if<std::int64_t>(&number))
+  if (const auto* integer = std::get_if<std::int64_t>(&number)) {
     return static_cast<double>(*integer);
+  }
   return std::get<Complex>(number);
 }
 

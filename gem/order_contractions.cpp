@@ -58,8 +58,9 @@ Split best_factoring(const Terms& terms) {
   Split best;
   for (const Index& index : indices_of(terms)) {
     Split split{0, group_by(terms, [&](const Expr& factor) { return factor.depends_on(index); })};
-    for (const auto& [outer, rest] : split.groups)
+    for (const auto& [outer, rest] : split.groups) {
       split.cost += cost_of_outer(outer, indices_of(rest)) + cost_of_terms(rest);
+    }
     if (split.cost < best.cost) best = std::move(split);
   }
   return best;
@@ -77,8 +78,9 @@ Expr factored(const Terms& terms, DType dtype) {
   if (best.empty()) {
     for (const Monomial& term : terms) products.push_back(product_of(term, dtype));
   }
-  for (const auto& [outer, rest] : best)
+  for (const auto& [outer, rest] : best) {
     products.push_back(product_of(outer, dtype) * factored(rest, dtype));
+  }
   return sum_of(products, dtype);
 }
 
@@ -102,8 +104,9 @@ Split best_split(const Terms& terms, const Indices& summed, const std::optional<
   constexpr std::size_t most_searched = 4;
   Split best{std::min(cost_of_terms(terms), best_factoring(terms).cost)};
   std::vector<Indices> choices{summed};
-  for (const Index& index : summed.size() > 1 ? summed : Indices{})
+  for (const Index& index : summed.size() > 1 ? summed : Indices{}) {
     choices.push_back(without(summed, {index}));
+  }
   for (const Indices& inner_sums : choices) {
     const auto is_outer = [&](const Expr& e) {
       return !e.free_indices().empty() && !intersects(e.free_indices(), inner_sums);

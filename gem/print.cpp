@@ -18,8 +18,9 @@ std::string join(const std::vector<std::string>& parts) {
 
 std::string spell_number(Number number, DType dtype) {
   if (dtype == DType::boolean) return as_double(number) != 0 ? "true" : "false";
-  if (is_complex(dtype))
+  if (is_complex(dtype)) {
     return fmt::format("({}{:+}j)", as_double(number), as_complex(number).imag());
+  }
   if (!is_real(dtype)) return fmt::to_string(std::get<std::int64_t>(number));
   const double value = as_double(number);
   return dtype == DType::float32 ? fmt::format("{}f", float(value)) : fmt::to_string(value);

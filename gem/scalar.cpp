@@ -262,8 +262,9 @@ Expr call(Function function, const Exprs& arguments) {
     });
   }
   const DType dtype = floating_dtype(a, b);
-  if (function == Function::fabs)
+  if (function == Function::fabs) {
     return fold(Op::call, part_type(dtype), {cast(a, dtype)}, function);
+  }
   if (arity == 1) return fold(Op::call, dtype, {cast(a, dtype)}, function);
   const bool power = function == Function::pow;
   if (power && b.is_zero()) return literal(1.0, dtype);

@@ -64,9 +64,10 @@ Separated Separator::expand(const Expr& expr) {
     return varies(e) && e.op() != Op::indexed && e.op() != Op::index_sum && !done_.contains(e);
   };
   for (const Expr& node : post_order({expr}, is_open)) {
-    if (!done_.contains(node))
+    if (!done_.contains(node)) {
       done_.emplace(node,
                     node.op() == Op::index_sum && varies(node) ? unrolled(node) : combined(node));
+    }
   }
   return done_.at(expr);
 }
@@ -94,14 +95,16 @@ Separated Separator::combined(const Expr& node) const {
     return a;
   }
   if (node.op() != Op::multiply) {
-    for (auto& term : a)
+    for (auto& term : a) {
       term.second = node.op() == Op::negate ? -term.second : term.second / node.operand(1);
+    }
     return a;
   }
   Separated product;
   for (const auto& [s, x] : a) {
-    for (const auto& [t, y] : b)
+    for (const auto& [t, y] : b) {
       add_term(product, s == one ? t : t == one ? s : contract_tables({s, t}), x * y);
+    }
   }
   return product;
 }

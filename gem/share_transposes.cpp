@@ -17,8 +17,9 @@ std::optional<std::pair<Indices, Indices>> sides_of(const Expr& target) {
   const Indices &rows = target.operand(1).free_indices(),
                 &columns = target.operand(2).free_indices();
   if (rows.empty() || columns.empty() || intersects(rows, columns) ||
-      rows.size() + columns.size() != target.free_indices().size())
+      rows.size() + columns.size() != target.free_indices().size()) {
     return std::nullopt;
+  }
   return std::pair{rows, columns};
 }
 
@@ -68,8 +69,9 @@ void share(const Block& original, const Block& copy, const CostModel& model,
     return;
   }
   Indices axes;
-  for (const Index& index : own)
+  for (const Index& index : own) {
     axes.push_back(twins.try_emplace(index, index.extent(), index.name()).first->second);
+  }
   const Expr stored =
       component_tensor(axes, substitute(original.contribution->value, renaming(own, axes)));
   original.contribution->value = indexed(stored, own);
@@ -90,10 +92,11 @@ Program share_transposes(Program program, const CostModel& model) {
       const Block block{&contribution, sides->first, sides->second, *contraction};
       std::uint64_t hash = 0;
       for (const Monomial& term : contraction->terms) {
-        for (const Expr& factor : term)
+        for (const Expr& factor : term) {
           hash += intersects(factor.free_indices(), contribution.target.free_indices())
                       ? 1
                       : factor.structural_hash();
+        }
       }
       std::vector<Block>& candidates = unmatched[hash];
       const auto match = std::ranges::find_if(candidates, [&](const Block& other) {

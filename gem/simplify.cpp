@@ -47,8 +47,9 @@ class PowerExpander {
     if (node.op() != Op::call || node.function() != Function::pow) return node;
     const auto number = node.operand(1).number();
     if (!number || as_complex(*number).imag() != 0 ||
-        !(std::abs(as_double(*number)) <= largest_exponent))
+        !(std::abs(as_double(*number)) <= largest_exponent)) {
       return node;
+    }
     const Expr& base = node.operand(0);
     const double whole = std::trunc(as_double(*number));
     const double fraction = shared_fraction(as_double(*number) - whole, node.dtype());

@@ -114,8 +114,9 @@ Exprs variables_in(const Exprs& roots) {
   for (const Expr& node : post_order(roots)) {
     everything.insert(everything.end(), node.shape().begin(), node.shape().end());
     for (const Index& index : node.address()->indices) everything.push_back(index.extent());
-    if (node.op() == Op::variable && node.symbol().bound)
+    if (node.op() == Op::variable && node.symbol().bound) {
       everything.push_back(*node.symbol().bound);
+    }
   }
   Exprs variables = post_order(everything);
   std::erase_if(variables, [](const Expr& node) { return node.op() != Op::variable; });

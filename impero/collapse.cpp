@@ -53,8 +53,9 @@ bool can_collapse(const Index& i, const Loop& inner) {
 Expr digit(const Index& both, const Index& inner, bool quotient) {
   const std::int64_t base = *inner.extent().as_integer();
   std::vector<gem::Number> digits;
-  for (std::int64_t k = 0; k < *both.extent().as_integer(); ++k)
+  for (std::int64_t k = 0; k < *both.extent().as_integer(); ++k) {
     digits.emplace_back(quotient ? k / base : k % base);
+  }
   return gem::literal({both.extent()}, std::move(digits), gem::DType::int32)(both);
 }
 
@@ -64,8 +65,9 @@ Loop collapsed(const Index& i, Loop inner) {
   const auto merge = [&](const Expr& access) {
     if (!is_access(access)) return access;
     if (!is_table_of_both(access, i, j)) {
-      if (access.op() != Op::indexed || steps_together(access, i, j))
+      if (access.op() != Op::indexed || steps_together(access, i, j)) {
         return gem::substitute(access, {{i, 0}, {j, both}});
+      }
       return gem::substitute(access, {{i, digit(both, j, true)}, {j, digit(both, j, false)}});
     }
     Exprs axes = gem::with_last(gem::axes_of({access}), {i, j});

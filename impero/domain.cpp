@@ -28,8 +28,9 @@ template <class T, T* (*copy)(T*), T* (*destroy)(T*)>
 class Owned {
  public:
   explicit Owned(T* object) : object_(object, destroy) {
-    if (object == nullptr)
+    if (object == nullptr) {
       throw UnsupportedError("a subscript is too complicated to prove in bounds");
+    }
   }
   T* get() const { return object_.get(); }
   T* take() const { return copy(object_.get()); }
@@ -155,8 +156,9 @@ class Translator {
     } else if (array.op() == Op::variable && array.symbol().bound) {
       // An array without entries says nothing of its bound, which may then be zero.
       Set in_range = within(e, *array.symbol().bound);
-      for (const Expr& extent : array.shape())
+      for (const Expr& extent : array.shape()) {
         in_range = in_range | (integer(extent) <= constant(0));
+      }
       facts_ = facts_ & in_range;
     } else if (array.op() == Op::literal && is_integer(e.dtype())) {
       if (const auto range = gem::range_of(e)) {

@@ -24,8 +24,9 @@ void FusionQueue::push(Terminal terminal) {
 Terminal FusionQueue::pop() {
   if (empty()) throw InternalError("pop() from an empty queue");
   while (!nodes_[current_].is_busy()) current_ = nodes_[current_].parent;
-  while (nodes_[current_].waiting.empty())
+  while (nodes_[current_].waiting.empty()) {
     current_ = nodes_[current_].busy_children.begin()->second;
+  }
 
   // Last in, first out: a value is then computed just before its use, which saves registers.
   Terminal terminal = std::move(nodes_[current_].waiting.back());

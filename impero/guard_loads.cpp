@@ -85,8 +85,9 @@ class Guard {
     if (const auto known = renamed_.find(use); known != renamed_.end()) return known->second;
     const Indices fresh = gem::indices_for(gem::extents_of(node.bound_indices()));
     gem::Substitution renaming;
-    for (const Index& index : node.bound_indices())
+    for (const Index& index : node.bound_indices()) {
       renaming.emplace_back(index, fresh[renaming.size()]);
+    }
     const Expr body = gem::substitute(node.operand(0), renaming);
     return renamed_[use] = node.op() == Op::index_sum ? gem::index_sum(fresh, body)
                                                       : gem::component_tensor(fresh, body);

@@ -76,8 +76,9 @@ class Legaliser {
     if (active(lanes) == lanes.width) return access;
     if (array.op() != Op::literal && !padded_.contains(array)) return std::nullopt;
     Expr widened = gem::substitute(access, {{lanes.index, full(lanes.width).index}});
-    if (!gem::plainly_in_bounds({array.shape().back()}, std::span{&widened.operands().back(), 1}))
+    if (!gem::plainly_in_bounds({array.shape().back()}, std::span{&widened.operands().back(), 1})) {
       return std::nullopt;
+    }
     return widened;
   }
 
@@ -128,9 +129,10 @@ class Legaliser {
     const Expr& array = gem::array_of(waiting.rows.front().first);
     const auto touches = [&](const Expr& access) { return gem::array_of(access) == array; };
     if (std::ranges::any_of(loads_of(store), touches)) return true;
-    if (!is_scattered(store))
+    if (!is_scattered(store)) {
       return touches(store.target) &&
              (waiting.mode != Store::Mode::add || store.mode != waiting.mode);
+    }
     return !touches(store.target) || store.mode != waiting.mode;
   }
 
@@ -158,8 +160,9 @@ class Legaliser {
     const auto lane = [&](std::int64_t l) { return value.number() ? value : vector(l); };
     if (!can_wait(store.target, lanes)) {
       flush(waiting, out);
-      for (std::int64_t l = 0; l < active(lanes); ++l)
+      for (std::int64_t l = 0; l < active(lanes); ++l) {
         out.emplace_back(Store{in_lane(store.target, lanes, l), lane(l), store.mode});
+      }
       return;
     }
     const Expr first = in_lane(store.target, lanes, 0);
@@ -168,8 +171,9 @@ class Legaliser {
     const Expr base = shifted(first, -start);
     // Assignments through different bases might overlap, so they keep their order.
     if (store.mode == Store::Mode::assign && !waiting.rows.empty() &&
-        waiting.rows.back().first != base)
+        waiting.rows.back().first != base) {
       flush(waiting, out);
+    }
     for (std::int64_t l = 0; l < active(lanes); ++l) {
       if (gem::entry(waiting.rows, base).contains(start + step * l)) flush(waiting, out);
       gem::entry(waiting.rows, base).emplace(start + step * l, lane(l));

@@ -32,8 +32,9 @@ Exprs overflow(const Block& body, double budget) {
 
 double stack_bytes(const Block& block) {
   double total = 0;
-  for (const Expr& array : overflow(block, 0))
+  for (const Expr& array : overflow(block, 0)) {
     total += gem::constant_size(array.shape()) ? bytes_of(array) : 0;
+  }
   return total;
 }
 

@@ -161,8 +161,9 @@ void chain_products(Loop& sum, int copies) {
   if (double(sum.body.size()) * copies < ports * latency) return;
   gem::ExprMap<std::pair<int, int>> ranks;  // Of each operand: minus its uses, then its first use.
   for (const Store& term : terms) {
-    for (const Expr& load : loads_of(term))
+    for (const Expr& load : loads_of(term)) {
       --ranks.try_emplace(load, 0, ranks.size()).first->second.first;
+    }
   }
   std::ranges::stable_sort(terms, {}, [&](const Store& term) {
     std::pair best{0, 0};
@@ -195,8 +196,9 @@ void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
     });
     // Jamming a loop multiplies its arrays.
     const bool may_jam = loop.lanes * stack_bytes(loop.body) <= double(target.level1_bytes) / 2;
-    for (Loop* inner : inside)
+    for (Loop* inner : inside) {
       tile(independent ? &loop : nullptr, may_jam && inner == inside.front(), *inner, target);
+    }
     return;
   }
   const auto [rows, columns] = TileModel{outer, loop}.best_tile(target.registers, may_jam_outer);

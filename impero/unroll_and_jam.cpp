@@ -105,8 +105,9 @@ class Jammer {
       before.emplace_back(
           Store{partial(lanes.index), gem::zeros({}, sum.dtype()), Store::Mode::assign, lanes});
       Exprs terms;
-      for (std::int64_t l = 0; l < *lanes.index.extent().as_integer(); ++l)
+      for (std::int64_t l = 0; l < *lanes.index.extent().as_integer(); ++l) {
         terms.push_back(partial(l));
+      }
       after.emplace_back(Store{sum, pairwise_sum(terms), Store::Mode::add});
     }
     return partial_sums;
@@ -141,8 +142,9 @@ std::string summary(const Loop& nest) {
 Kernel unroll_and_jam(Kernel kernel) {
   Block commented;
   for (Statement& statement : kernel.body) {
-    if (const auto* nest = std::get_if<Loop>(&statement))
+    if (const auto* nest = std::get_if<Loop>(&statement)) {
       commented.emplace_back(Comment{summary(*nest)});
+    }
     commented.push_back(std::move(statement));
   }
   kernel.body = Jammer{kernel}.expand(std::move(commented));

@@ -87,13 +87,15 @@ class Vectoriser {
     constexpr int narrowest_bytes = 16;
     int bytes = 0;
     for_each<Store>(loop.body, [&](const Store& store) {
-      if (is_real(store.target.dtype()))
+      if (is_real(store.target.dtype())) {
         bytes = std::max(bytes, int(size_of(store.target.dtype())));
+      }
     });
     if (bytes == 0) return 1;
     int lanes = target_.vector_bytes / bytes;
-    while (lanes * bytes > narrowest_bytes && lanes >= 2 * gem::expected_extent(loop.index))
+    while (lanes * bytes > narrowest_bytes && lanes >= 2 * gem::expected_extent(loop.index)) {
       lanes /= 2;
+    }
     return lanes;
   }
 
@@ -104,8 +106,9 @@ class Vectoriser {
       return std::numeric_limits<double>::infinity();
     }
     // Each lane has its own copy of the loop's arrays.
-    if (2 * lanes * stack_bytes(loop.body) > double(target_.stack_bytes))
+    if (2 * lanes * stack_bytes(loop.body) > double(target_.stack_bytes)) {
       return std::numeric_limits<double>::infinity();
+    }
     const double vectors = std::ceil(extent / lanes);
     const double active = extent / vectors;
     const gem::ExprSet privates = allocated_in(loop.body);

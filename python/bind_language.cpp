@@ -28,8 +28,9 @@ void bind_terminals(nb::module_& m) {
   });
   m.def("geometry", [](std::string_view name, const Mesh& mesh) {
     const auto quantity = quantity_named(name);
-    if (!quantity)
+    if (!quantity) {
       throw UnsupportedError("the geometric quantity " + std::string(name) + " is not supported");
+    }
     return geometry(*quantity, mesh);
   });
   m.def("real_number", [](double value) { return Expr{value}; });
@@ -45,8 +46,9 @@ void bind_index_notation(nb::module_& m) {
   m.def("divide", [](const Expr& a, const Expr& b) { return a / b; });
   m.def("indexed", [](const Expr& a, const std::vector<std::variant<int, Index>>& subscripts) {
     gem::Exprs all;
-    for (const auto& subscript : subscripts)
+    for (const auto& subscript : subscripts) {
       std::visit([&](const auto& s) { all.emplace_back(s); }, subscript);
+    }
     return Expr{a.value().at(all)};
   });
   m.def("sum", sum).def("as_tensor", as_tensor).def("as_vector", as_vector);

@@ -88,8 +88,9 @@ TEST_CASE("A DoF ordering permutes the tensor and the coordinates", "[forms]") {
   std::vector<int> ordering(size);
   for (int k = 0; k < size; ++k) ordering[k] = (5 * k + 2) % size;
   Reals expected(plain.size());
-  for (int k = 0; k < size * size; ++k)
+  for (int k = 0; k < size * size; ++k) {
     expected[ordering[k / size] * size + ordering[k % size]] = plain[k];
+  }
   CHECK(distance(matrix_for(ordering), expected) < 1e-12);
 }
 

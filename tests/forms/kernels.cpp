@@ -81,8 +81,9 @@ TEST_CASE("Code for each processor gives the same matrix", "[forms]") {
   const auto [u, v] = arguments(Space{cell.mesh, lagrange(2)});
   const Form form = coordinate(cell.mesh)[0] * inner(grad(u), grad(v)) * dx;
   const Reals expected = cell.tensor(form, {}, {}, {.arch = Arch::iso});
-  for (const Arch arch : {Arch::avx512, Arch::avx2, Arch::sse2, Arch::neon})
+  for (const Arch arch : {Arch::avx512, Arch::avx2, Arch::sse2, Arch::neon}) {
     CHECK(distance(cell.tensor(form, {}, {}, {.arch = arch}), expected) < 1e-13);
+  }
 }
 
 TEST_CASE("A batch gives what its items give one by one, on each device", "[forms]") {

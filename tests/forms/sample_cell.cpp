@@ -62,8 +62,9 @@ Point bent(const Point& X) {
 
 SampleCell::SampleCell(Mesh mesh, CellMap map) : mesh(std::move(mesh)), map(std::move(map)) {
   std::vector<Scalar> axes;
-  for (int axis = 0; axis < this->mesh.geometric_dimension(); ++axis)
+  for (int axis = 0; axis < this->mesh.geometric_dimension(); ++axis) {
     axes.emplace_back([axis](const Point& x) { return x[axis]; });
+  }
   const Element element{[&](Cell, int) { return this->mesh.coordinates(); }};
   coordinates = dofs(Space{this->mesh, element}, axes);
 }

@@ -28,8 +28,9 @@ constexpr CostModel scalar_costs{0, 32 << 10, 512 << 10};
 double cost_of(const Program& program) {
   Exprs entries;
   const Program in_order = order_contractions(program);
-  for (const Contribution& part : in_order.outputs.front().contributions)
+  for (const Contribution& part : in_order.outputs.front().contributions) {
     entries.push_back(part.value);
+  }
   return scalar_costs.cost(list_tensor(entries));
 }
 
@@ -45,8 +46,9 @@ Expr polynomials(const Index& q, const Index& column, int rank, double seed) {
   for (int row = 0; row < q.extent().as_integer(); ++row) {
     for (int k = 0; k < column.extent().as_integer(); ++k) {
       double& value = entries.emplace_back(0);
-      for (int n = 0; n < rank; ++n)
+      for (int n = 0; n < rank; ++n) {
         value = value * row / expected_extent(q) + std::sin(seed + k * k * (n + 1));
+      }
     }
   }
   return make_table({q, column}, entries, DType::float64);
@@ -160,8 +162,9 @@ TEST_CASE("regroup_by_adjoints keeps a bilinear form, and a NaN out of it", "[ge
   CHECK(regrouped != form);
   for (const double value : {0.7, -0.7}) {
     Values values{{"a", {value}}, {"b", {1.3}}};
-    for (const Expr& atom : variables_in({form}))
+    for (const Expr& atom : variables_in({form})) {
       values.emplace(atom.symbol().name, reals({0.1 * double(values.size())}));
+    }
     CHECK(difference(evaluate(regrouped, values), evaluate(form, values), 1e-14) == "");
   }
   CHECK(regroup_by_adjoints(shared + a, v, u) == shared + a);
