@@ -12,6 +12,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_letter(char c) { return is_lower(c) || (c >= 'A' && c <= 'Z'); }
 bool is_word(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+bool is_word_in_utf8(char c) { return is_word(c) || static_cast<unsigned char>(c) >= 0x80; }
 
 bool is_reserved(std::string_view name) {
   // Numbers at the end are dropped before the look-up, which covers `float4` and `vload8`.
@@ -29,23 +30,27 @@ bool is_reserved(std::string_view name) {
          words.find(" " + std::string(stem) + " ") != std::string_view::npos;
 }
 
+std::string keeping(bool (*is_kept)(char), std::string_view text) {
+  std::string result;
+  bool replacing = false;
+  for (const char c : text) {
+    if (is_kept(c) || !replacing) result += is_kept(c) ? c : '_';
+    replacing = !is_kept(c);
+  }
+  return result;
+}
+
 }  // namespace
 
 void require_identifier(std::string_view text) {
-  if (text.empty() || is_digit(text.front()) || !std::ranges::all_of(text, is_word)) {
+  if (text.empty() || is_digit(text.front()) || !std::ranges::all_of(text, is_word_in_utf8)) {
     throw std::invalid_argument("'" + std::string(text) + "' is not a C identifier");
   }
 }
 
-std::string identifier_characters(std::string_view text) {
-  std::string result;
-  bool replacing = false;
-  for (const char c : text) {
-    if (is_word(c) || !replacing) result += is_word(c) ? c : '_';
-    replacing = !is_word(c);
-  }
-  return result;
-}
+std::string identifier_characters(std::string_view text) { return keeping(is_word, text); }
+
+std::string symbol_characters(std::string_view text) { return keeping(is_word_in_utf8, text); }
 
 std::string Names::fresh(std::string_view wish) {
   std::string name = identifier_characters(wish);

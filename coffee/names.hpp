@@ -8,11 +8,14 @@
 
 namespace gemcut::coffee {
 
-/// Throws std::invalid_argument unless `text` is an ASCII identifier.
+/// Throws std::invalid_argument unless `text` is an identifier. Letters beyond ASCII count.
 void require_identifier(std::string_view text);
 
 /// `text` with each run of characters that an identifier cannot hold replaced by one underscore.
 std::string identifier_characters(std::string_view text);
+
+/// The same for a symbol that users link to, which keeps the letters beyond ASCII.
+std::string symbol_characters(std::string_view text);
 
 /// Hands out identifiers that differ from each other, from the keywords of C and OpenCL C, and
 /// from the macros and types of their standard headers.

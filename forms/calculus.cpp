@@ -17,7 +17,10 @@ namespace {
 using gem::Indices;
 using Kind = Terminal::Kind;
 
-constexpr int max_derivative_order = 8;
+/// The chain rule through a curved map in three dimensions grows some 25 times with each order.
+int max_derivative_order(const Mesh& mesh) {
+  return mesh.is_affine() || dimension_of(mesh.cell()) < 3 ? 8 : 5;
+}
 
 int dimension_for(const Expr& a, std::optional<int> dimension) {
   for (const Terminal& terminal : terminals_in({a.value()})) {
@@ -52,9 +55,9 @@ gem::Expr partial(const Expr& a, const gem::Expr& k) {
       a.value(), Direction::spatial, [&](const gem::Expr& node) -> std::optional<gem::Expr> {
         Terminal terminal = *terminal_of(node);
         if (has_zero_gradient(terminal)) return std::nullopt;
-        if (++terminal.order > max_derivative_order) {
+        if (const int most = max_derivative_order(*terminal.mesh); ++terminal.order > most) {
           throw UnsupportedError(fmt::format("'{}' is differentiated past the limit of order {}",
-                                             terminal.name, max_derivative_order));
+                                             terminal.name, most));
         }
         const bool is_coordinate =
             terminal.kind == Kind::geometry && terminal.quantity == Quantity::spatial_coordinate;

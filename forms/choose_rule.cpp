@@ -101,7 +101,9 @@ bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& in
   const double size = double(largest->traits().dof_count) * rule.points.count;
   const double smallest_size = rank == 2 ? 2000 : 1000;
   const auto product = size < smallest_size ? std::nullopt : KroneckerBasis::of(*largest, 0);
-  return product && size >= smallest_size * double(product->pieces().size());
+  const double pieces = product ? double(product->pieces().size()) : 0;
+  constexpr double most_loop_nests = 100;
+  return product && size >= smallest_size * pieces && std::pow(pieces, rank) <= most_loop_nests;
 }
 
 }  // namespace gemcut::forms

@@ -31,13 +31,14 @@ void share_equal_coefficients(Tangent& tangent) {
 
 /// Takes one more argument out of each coefficient.
 Tangent split(const Tangent& tangent, const gem::Exprs& leaves, const Argument& argument) {
-  const char* name = argument.number() == 0 ? "test" : "trial";
+  constexpr std::array names{"test function", "trial function", "third argument",
+                             "fourth argument"};
+  const char* name = names.at(argument.number());
   std::vector<gem::Linear> linears;
   try {
     linears = gem::collect_linear(coefficients_of(tangent), leaves);
   } catch (const gem::NotLinear& fault) {
-    throw InputError(
-        fmt::format("the form is not linear in the {} function, which {}", name, fault.what()));
+    throw InputError(fmt::format("the form is not linear in the {}, which {}", name, fault.what()));
   }
   Tangent result;
   auto linear = linears.begin();

@@ -104,7 +104,7 @@ Expr geometry(Quantity quantity, const Mesh& mesh) {
   for (const char axis : facts(quantity).shape) shape.push_back(extent_of(axis, mesh));
   if (std::ranges::any_of(shape, [](int extent) { return extent < 1; })) {
     throw InputError(
-        fmt::format("{} is not defined on a {}", name_of(quantity), name_of(mesh.cell())));
+        fmt::format("{} is not defined on the {}", name_of(quantity), name_of(mesh.cell())));
   }
   return to_expr({.kind = Terminal::Kind::geometry,
                   .name = std::string(name_of(quantity)),

@@ -34,9 +34,8 @@ Rule make_rule(Cell cell, int degree, Scheme scheme, bool macro) {
   if (degree < 0 || per_axis > most_per_axis ||
       std::pow(per_axis, dimension) > max_quadrature_points) {
     throw UnsupportedError(
-        fmt::format("quadrature degree {} on a {} is past the limit of {} points, or {} along an "
-                    "edge; give the "
-                    "measure a lower degree",
+        fmt::format("quadrature degree {} or more on the {} is past the limit of {} points, or {} "
+                    "along an edge; give the measure a lower degree",
                     degree, name_of(cell), max_quadrature_points, most_per_axis));
   }
   using basix::quadrature::type;
@@ -49,7 +48,7 @@ Rule make_rule(Cell cell, int degree, Scheme scheme, bool macro) {
         macro ? basix::polyset::type::macroedge : basix::polyset::type::standard, degree);
     return {{dimension, static_cast<int>(weights.size()), std::move(points)}, std::move(weights)};
   } catch (const std::runtime_error& error) {
-    throw UnsupportedError(fmt::format("no such quadrature rule of degree {} on a {}: {}", degree,
+    throw UnsupportedError(fmt::format("no such quadrature rule of degree {} on the {}: {}", degree,
                                        name_of(cell), error.what()));
   }
 }

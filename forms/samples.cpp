@@ -76,10 +76,8 @@ Tabulation& Samples::tabulation_for(const Sample& sample) {
 std::vector<Functions> Samples::functions_of(const Sample& sample) {
   const int role = fields_[sample.field].argument;
   const auto shared_index = [&](int piece, int axis, int extent) {
-    const std::string name = (role < 0    ? "k"
-                              : role == 0 ? "i"
-                                          : "j") +
-                             (axis < 0 ? "" : std::to_string(axis));
+    constexpr std::string_view letters = "kijlm";  // For a coefficient, then for each argument.
+    const std::string name = letters.at(role + 1) + (axis < 0 ? "" : std::to_string(axis));
     // Pieces share their indices, and so their partial sums, unless their loops would only crowd.
     const std::tuple key{name, block_of(sample).basis->traits().signature, axis == 0 ? piece : 0,
                          extent};

@@ -70,11 +70,11 @@ Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> sele
                                  points.count, points.dimension, needed,
                                  points.coordinates.size()));
   }
-  if (points.dimension != dimension_of(entity_cell) || points.count < 1 ||
-      std::ssize(weights) != points.count) {
+  if (points.count < 1) throw InputError("there are no points to evaluate at");
+  if (points.dimension != dimension_of(entity_cell) || std::ssize(weights) != points.count) {
     throw InputError(
-        fmt::format("a rule on a {} needs points of dimension {}, and a weight for each; it has {} "
-                    "of dimension {}, and {} weights",
+        fmt::format("a rule or quadrature element on the {} needs points of dimension {}, and a "
+                    "weight for each; it has {} of dimension {}, and {} weights",
                     name_of(entity_cell), dimension_of(entity_cell), points.count, points.dimension,
                     weights.size()));
   }

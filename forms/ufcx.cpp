@@ -219,8 +219,8 @@ CExprs UfcxWriter::add_integrals(const Form& part, IntegralType type, const List
 }
 
 std::string UfcxWriter::export_as(const std::string& kind, const std::string& name, CExprs fields) {
-  const std::string symbol =
-      coffee::identifier_characters(fmt::format("{}_{}_{}", kind, prefix_, name));
+  const std::string symbol = fmt::format("{}_{}_{}", kind, coffee::identifier_characters(prefix_),
+                                         coffee::symbol_characters(name));
   if (!symbols_.insert(symbol).second) {
     throw InputError(
         fmt::format("two {}s would both be exported as {}; rename '{}'", kind, symbol, name));

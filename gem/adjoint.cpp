@@ -154,6 +154,7 @@ class Sweep {
       operand = sets_of(operand) == 0 ? operand : to_expr(linear_.at(operand));
     }
     const Expr form = terms.empty() ? rebuild(node, operands) : to_expr(terms);
+    if (form.is_zero()) return {};
     supports_.emplace(form, supports_.at(node));
     return {{form, one}};
   }

@@ -12,7 +12,11 @@ namespace {
 
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-constexpr double round_off = 32 * std::numeric_limits<double>::epsilon();
+/// Tables are computed in double precision, so those in single have one rounding error only.
+double round_off_of(DType dtype) {
+  return dtype == DType::float32 ? 4 * std::numeric_limits<float>::epsilon()
+                                 : 32 * std::numeric_limits<double>::epsilon();
+}
 
 Eigen::Map<const Matrix> view(const std::vector<double>& entries, std::size_t rows) {
   return {entries.data(), Eigen::Index(rows), Eigen::Index(entries.size() / rows)};
@@ -20,9 +24,10 @@ Eigen::Map<const Matrix> view(const std::vector<double>& entries, std::size_t ro
 
 }  // namespace
 
-ColumnSpace::ColumnSpace(const std::vector<double>& matrix, std::size_t rows) : rows_(rows) {
+ColumnSpace::ColumnSpace(const std::vector<double>& matrix, std::size_t rows, DType dtype)
+    : rows_(rows), round_off_(round_off_of(dtype)) {
   Matrix rest = view(matrix, rows);
-  const double tolerance = round_off * rest.colwise().norm().maxCoeff();
+  const double tolerance = round_off_ * rest.colwise().norm().maxCoeff();
   Matrix basis(rest.rows(), 0);
   Eigen::Index pivot = 0;
   while (basis.cols() < std::min(rest.rows(), rest.cols()) &&
@@ -44,7 +49,7 @@ std::optional<std::vector<double>> ColumnSpace::coordinates(
   const auto basis = view(basis_, rows_);
   const Matrix result = basis.transpose().lazyProduct(columns);
   const double error = (columns - basis.lazyProduct(result)).colwise().norm().maxCoeff();
-  if (!(error <= 2 * round_off * columns.colwise().norm().maxCoeff())) return std::nullopt;
+  if (!(error <= 2 * round_off_ * columns.colwise().norm().maxCoeff())) return std::nullopt;
   return std::vector<double>(result.data(), result.data() + result.size());
 }
 

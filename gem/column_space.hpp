@@ -4,12 +4,15 @@
 #include <optional>
 #include <vector>
 
+#include <gemcut/gem/number.hpp>
+
 namespace gemcut::gem {
 
 /// Matrices here are row-major, with `rows` rows.
 class ColumnSpace {
  public:
-  ColumnSpace(const std::vector<double>& matrix, std::size_t rows);
+  /// The entries were rounded to `dtype`, and that noise does not count towards the rank.
+  ColumnSpace(const std::vector<double>& matrix, std::size_t rows, DType dtype);
 
   std::size_t rank() const { return basis_.size() / rows_; }
 
@@ -21,6 +24,7 @@ class ColumnSpace {
 
  private:
   std::size_t rows_;
+  double round_off_;
   std::vector<double> basis_;
 };
 

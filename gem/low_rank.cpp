@@ -1,5 +1,6 @@
 // Shortens a sum between two tables whose columns span few dimensions.
 #include <map>
+#include <set>
 
 #include <gemcut/gem/column_space.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -87,7 +88,7 @@ class Compressor {
     std::rotate(axes.begin(), axes.end() - 1, axes.end());
     const std::vector<double> matrix = tabulate(table, axes);
     axes.erase(axes.begin());
-    ColumnSpace own{matrix, static_cast<std::size_t>(*q.extent().as_integer())};
+    ColumnSpace own{matrix, static_cast<std::size_t>(*q.extent().as_integer()), table.dtype()};
     for (std::size_t k = 0; k < spaces_.size(); ++k) {
       if (spaces_[k].second.rank() != own.rank() || spaces_[k].first != q) continue;
       if (auto coordinates = spaces_[k].second.coordinates(matrix)) {
@@ -109,7 +110,7 @@ class Compressor {
                        DType dtype) {
     Products whole{make_table({q, mn}, matrix, dtype), literal(1.0, dtype)};
     if (expected_extent(mn) <= 2 * model_.lanes(dtype)) return whole;
-    const ColumnSpace space{matrix, static_cast<std::size_t>(expected_extent(q))};
+    const ColumnSpace space{matrix, static_cast<std::size_t>(expected_extent(q)), dtype};
     const auto coordinates = space.coordinates(matrix);
     const Index& r = index("r", space.rank());
     const double staged = expected_extent(q) * model_.sweep({r}, dtype) +
@@ -123,9 +124,10 @@ class Compressor {
     const ColumnSpace &left = spaces_[spaces.first].second, &right = spaces_[spaces.second].second;
     const DType dtype = terms.front().wide.front().dtype();
     const double count = double(left.rank() * right.rank());
-    const double bytes = count * expected_extent(q) * double(size_of(dtype));
+    const double bytes =
+        in_use_.contains(spaces) ? 0 : count * expected_extent(q) * double(size_of(dtype));
     if (double(std::max(left.rank(), right.rank())) >= expected_extent(q) ||
-        bytes > double(model_.level2_bytes)) {
+        bytes_in_use_ + bytes > double(model_.level2_bytes)) {
       return std::nullopt;
     }
 
@@ -165,6 +167,8 @@ class Compressor {
     if (overhead * model_.cost(ordered(after), given) >= model_.cost(ordered(before), given)) {
       return std::nullopt;
     }
+    in_use_.insert(spaces);
+    bytes_in_use_ += bytes;
     return to_expr(after);
   }
 
@@ -172,6 +176,8 @@ class Compressor {
   std::vector<std::pair<Index, ColumnSpace>> spaces_;
   std::map<Index, ExprMap<Compressed>> tables_;
   std::vector<std::pair<Spaces, Products>> products_;
+  std::set<Spaces> in_use_;
+  double bytes_in_use_ = 0;  ///< Of their products at the points.
   std::map<std::pair<std::string, std::size_t>, Index> indices_;
 };
 

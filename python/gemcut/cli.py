@@ -78,7 +78,7 @@ def generate(path: Path, prefix: str, options: dict[str, Any]) -> _core.UfcxWrit
             writer.add_form(name, form)
         for name, expression, points in loaded.expressions:
             writer.add_expression(name, expression, points)
-    except (Error, TypeError, ValueError) as error:
+    except (Error, OverflowError, TypeError, ValueError) as error:
         raise Error(f"{loaded.place(name)}: in '{name}': {error}") from error
     if stages and wanted not in stages:
         raise Error(f"unknown stage '{wanted}'; expected one of {', '.join([*STAGES, *stages])}")

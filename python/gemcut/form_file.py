@@ -1,6 +1,7 @@
 """Reads a UFL form file, by the conventions that FFCx follows."""
 
 import ast
+import sys
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,7 @@ def run(path: Path) -> tuple[dict[str, Any], ast.Module]:
     if source.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise Error(f"{path}: the file is in UTF-16; save it as UTF-8")
     namespace: dict[str, Any] = {"__name__": path.stem, "__file__": str(path)}
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))  # UFL recurses along a sum.
     try:
         tree = ast.parse(source, str(path))
         exec(compile(tree, str(path), "exec"), namespace)
@@ -50,7 +52,7 @@ def run(path: Path) -> tuple[dict[str, Any], ast.Module]:
 
 def exported_forms(namespace: dict[str, Any]) -> Any:
     """The list `forms`; or else a, L and M, with F and J unless there are both a and L."""
-    if "forms" in namespace:
+    if namespace.get("forms") is not None:
         return namespace["forms"]
     found = [name for name in "aLMFJ" if isinstance(namespace.get(name), ufl.Form)]
     unwanted = "FJ" if "a" in found and "L" in found else ""

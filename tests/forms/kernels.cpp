@@ -17,6 +17,13 @@ std::vector<T> converted(const Reals& values) {
   return {values.begin(), values.end()};
 }
 
+template <class T>
+bool is_near(const std::vector<T>& found, const Reals& expected) {
+  return std::ranges::equal(found, expected, [](T a, double b) {
+    return std::abs(Complex{a} - b) < 500 * std::numeric_limits<decltype(std::real(a))>::epsilon();
+  });
+}
+
 Reals slice(const Reals& all, std::size_t item, std::size_t size) {
   return {&all[item * size], &all[item * size] + size};
 }
@@ -36,9 +43,7 @@ TEMPLATE_TEST_CASE("Each scalar type gives the same matrix", "[forms]", float, s
     compile(form, {.scalar_type = backends::dtype_of<TestType>(), .device = device})(
         matrix, converted<Real>(cell.coordinates),
         {{w, converted<TestType>(values)}, {c, TestType{2}}});
-    Reals errors;
-    for (int k = 0; k < 36; ++k) errors.push_back(std::abs(Complex{matrix[k]} - expected[k]));
-    CHECK(distance(errors, Reals(36)) < 500 * std::numeric_limits<Real>::epsilon());
+    CHECK(is_near(matrix, expected));
   }
 }
 
@@ -86,7 +91,9 @@ TEST_CASE("Code for each processor gives the same matrix", "[forms]") {
   }
 }
 
-TEST_CASE("A batch gives what its items give one by one, on each device", "[forms]") {
+TEMPLATE_TEST_CASE("A batch gives what its items give one by one, on each device", "[forms]", float,
+                   double, std::complex<float>, std::complex<double>) {
+  using Real = decltype(std::real(TestType{}));
   constexpr int count = 11;
   const SampleCell cell{Cell::tetrahedron};
   const Space V{cell.mesh, lagrange(2)};
@@ -95,7 +102,8 @@ TEST_CASE("A batch gives what its items give one by one, on each device", "[form
   const Constant c{"c", {3}};
   const int sides = GENERATE(0, 1, 2);
   const Expr flux = w * dot(c, grad(u));
-  const Form form = sides == 2 ? avg(flux) * jump(v) * dS : flux * v * (sides == 1 ? ds : dx);
+  const Form form =
+      sides == 2 ? inner(avg(flux), jump(v)) * dS : inner(flux, v) * (sides == 1 ? ds : dx);
   const int cells = std::max(sides, 1), size = 100 * cells * cells;
   Reals coordinates;
   std::vector<Entity> entities;
@@ -114,11 +122,14 @@ TEST_CASE("A batch gives what its items give one by one, on each device", "[form
     expected = joined(expected, one);
   }
   for (const Device device : devices) {
-    const BatchKernel batch = compile_batch(form, {.device = device});
-    Reals all(count * size, 1), none;
-    batch(count, all, coordinates, {{w, values}, {c, direction}}, entities);
-    CHECK(distance(all, expected) < 1e-13);
-    CHECK_NOTHROW(batch(0, none, Reals{}, {{w, Reals{}}, {c, direction}}));
+    const BatchKernel batch =
+        compile_batch(form, {.scalar_type = backends::dtype_of<TestType>(), .device = device});
+    std::vector<TestType> all(count * size, 1), none;
+    batch(count, all, converted<Real>(coordinates),
+          {{w, converted<TestType>(values)}, {c, converted<TestType>(direction)}}, entities);
+    CHECK(is_near(all, expected));
+    CHECK_NOTHROW(
+        batch(0, none, std::vector<Real>{}, {{w, none}, {c, converted<TestType>(direction)}}));
   }
 }
 

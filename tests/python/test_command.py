@@ -82,6 +82,9 @@ def test_it_writes_a_header_and_a_source_with_the_names_of_the_file():
         ("flux = grad(f)\nexpressions = [(flux, [[0.1, 0.1]])]", ["expression_p_flux"]),
         ("F = (u - f) * v * dx\na, L = system(F)", ["form_p_a", "form_p_L"]),
         ("elements = [V.ufl_element()]", []),
+        ("θ = f * dx\nλ = f * ds\nforms = [θ, λ]", ["form_p_θ", "form_p_λ"]),
+        ("M = f * dx\nforms = None", ["form_p_M"]),
+        ("M = sum(sin(k * f) for k in range(1500)) * dx(degree=1)", ["form_p_M"]),
     ],
 )
 def test_it_exports_what_ffcx_does(text, symbols):
@@ -196,6 +199,7 @@ def test_an_unknown_stage_lists_the_known(capsys):
         ("expressions = [(2 * f, [0.1, 0.2])]", "bad.py:6: in '0': points must be an array"),
         ("M = f * dx(degree='two')", "bad.py:6: in 'M': the quadrature degree 'two'"),
         ("M = f * dx(2**40)", "bad.py:6: in 'M': the subdomain id"),
+        ("M = f ** 10**400 * dx", "bad.py:6: in 'M'"),
         ("a = u * v", "no form is named a"),
         ("raise SystemExit(0)", "bad.py:6: SystemExit"),
     ],

@@ -132,3 +132,26 @@ def test_the_q8_laplacian_integrates_a_polynomial():
     u = x**8 + y * z
     matrix = evaluate(form).reshape(len(u), len(u))
     assert u @ matrix @ u == pytest.approx(64 / 15 + 2 / 3, rel=1e-11)
+
+
+@pytest.mark.parametrize("cell", ["triangle", QUAD])
+@pytest.mark.parametrize("rank", [3, 4])
+def test_arguments_in_one_space_keep_their_own_loops(cell, rank):
+    d = Domain(cell)
+    v, *others = (ufl.Argument(d.space(d.scalar(1)), number) for number in range(rank))
+    assert_like_ffcx({"product": math.prod(others, start=v.dx(0)) * d.dx})
+
+
+def test_an_argument_may_cancel_in_a_branch():
+    d = Domain("triangle")
+    (u, v), f = d.arguments(d.scalar(2)), d.field(d.scalar(1))
+    cancelled = ufl.conditional(ufl.lt(f, 0), (u + u) - 2 * u, 0) * v
+    assert_like_ffcx({"sum": cancelled * d.dx + ufl.conditional(ufl.gt(f, 0), v, 0) * u * d.dx})
+
+
+def test_rounding_to_single_precision_does_not_count_as_rank():
+    d = Domain("tetrahedron")
+    u, v = d.arguments(d.scalar(2))
+    form = ufl.exp(d.field(d.scalar(2))) * inner(grad(u), grad(v)) * d.dx
+    single, double = (gemcut_source([form], scalar_type=t) for t in ("float32", "float64"))
+    assert len(single) < 1.5 * len(double)
