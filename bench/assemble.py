@@ -79,6 +79,6 @@ if __name__ == "__main__":
         main()
     elif python.exists():
         path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
-        os.execve(python, [python, __file__], {**os.environ, "PYTHONPATH": "", "PATH": path})
+        os.execve(python, [str(python), __file__], {**os.environ, "PYTHONPATH": "", "PATH": path})
     else:
         sys.exit("DOLFINx is not installed; `./run test all` installs it.")

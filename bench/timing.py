@@ -45,7 +45,9 @@ def timer(form: Any, descriptor: Any, entry: Any, scalar_type: str) -> Callable[
     ]
     values = [random_values(form, sides, scalar_type, (0.02, 0), rng) for _ in range(ENTITIES)]
     dtypes = (np.finfo(scalar_type).dtype, np.intc, np.uint8)
-    x, entities, permutations = map(np.array, zip(*places, strict=True), dtypes)
+    x, entities, permutations = (
+        np.array([place[k] for place in places], dtype) for k, dtype in enumerate(dtypes)
+    )
     w = np.array([pack(descriptor, dofs) for dofs, _ in values], scalar_type)
     c = np.array(values[0][1], scalar_type)
     tensor = np.zeros(tensor_size(form, descriptor, sides), scalar_type)
