@@ -44,7 +44,7 @@ def timer(form: Any, descriptor: Any, entry: Any, scalar_type: str) -> Callable[
         random_place(form.ufl_domain(), kind, entity_cell, sides == 2, rng) for _ in range(ENTITIES)
     ]
     values = [random_values(form, sides, scalar_type, (0.02, 0), rng) for _ in range(ENTITIES)]
-    dtypes = (np.finfo(scalar_type).dtype, np.intc, np.uint8)
+    dtypes: tuple[Any, ...] = (np.finfo(scalar_type).dtype, np.intc, np.uint8)
     x, entities, permutations = (
         np.array([place[k] for place in places], dtype) for k, dtype in enumerate(dtypes)
     )
