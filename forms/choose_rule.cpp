@@ -1,6 +1,5 @@
 // Picks the quadrature rule of an integral.
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 
@@ -102,8 +101,9 @@ bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& in
   const double smallest_size = rank == 2 ? 2000 : 1000;
   const auto product = size < smallest_size ? std::nullopt : KroneckerBasis::of(*largest, 0);
   const double pieces = product ? double(product->pieces().size()) : 0;
-  constexpr double most_loop_nests = 100;
-  return product && size >= smallest_size * pieces && std::pow(pieces, rank) <= most_loop_nests;
+  // A matrix has a loop nest for each pair of pieces, which many tiny pieces do not repay.
+  const bool is_fragmented = rank > 1 && pieces > std::max(8, largest->traits().dof_count / 8);
+  return product && size >= smallest_size * pieces && !is_fragmented;
 }
 
 }  // namespace gemcut::forms

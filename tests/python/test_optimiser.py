@@ -91,8 +91,8 @@ FACTORISED = {
     "tiled points": lambda: jacobian(neo_hookean(Domain("tetrahedron", quadrature=18), 2)),
 }
 LARGE = {
-    "Nédélec matrix": lambda: at_degree(maxwell, HEX, 4),
-    "Raviart-Thomas matrix": lambda: at_degree(grad_div, HEX, 4),
+    "Nédélec matrix": lambda: maxwell(Domain(HEX, quadrature=13), 3),
+    "Raviart-Thomas matrix": lambda: grad_div(Domain(HEX, quadrature=13), 3),
     "interior facet": lambda: at_degree(interior_penalty, HEX, 4),
     "vector in order": lambda: elasticity(Domain(HEX, "TP", quadrature=7), 3),
     "tiled axes": lambda: jacobian(neo_hookean(Domain(HEX, quadrature=34), 2)),
