@@ -18,15 +18,17 @@ Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::mov
 ///
 /// GCC 12's predictive commoning loses additions where the vectors that one iteration stores partly
 /// overlap those of the next, as in `y[i + j] += x[i]`. The pragma holds whoever compiles the file.
+/// The two other passes that it turns off gain nothing here, and take a quarter of the time.
 Statement compiler_specifics() {
   const Name a{"a"};
   const Name b{"b"};
   const Name picks{"__VA_ARGS__"};
   const Call head{"GEMCUT_SHUFFLE", {Name{"mask"}, a, b, picks}};
-  return IfDef{Name{"__clang__"},
-               {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
-               {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
-                Line{"#pragma GCC optimize(\"no-predictive-commoning\")"}}};
+  return IfDef{
+      Name{"__clang__"},
+      {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
+      {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
+       Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
 Statements define_types(const std::vector<VectorType>& types) {
