@@ -14,6 +14,7 @@ from compare import assert_alike
 from compilers import with_ffcx, with_gemcut
 from timing import seconds_per_call, seconds_per_multiply_add
 
+from gemcut import Error
 from gemcut.ufcx import Writer
 
 PLAIN = "-O2 -march=native -fno-math-errno"
@@ -68,7 +69,7 @@ def main() -> None:
     """Prints a table in Markdown."""
     parser = argparse.ArgumentParser(prog="./run bench kernels", description=__doc__)
     parser.add_argument("--only", default="*", help="a glob over the cases' names")
-    parser.add_argument("--others", action="store_true", help="the forms that were not tuned on")
+    parser.add_argument("--others", action="store_true", help="ten forms from outside the suite")
     parser.add_argument("--arch", default="native")
     parser.add_argument("--cflags", help="the same flags for both sides")
     parser.add_argument("--scalar_type", default="float64")
@@ -86,7 +87,11 @@ def main() -> None:
     ratios = {}
     for name in fnmatch.filter(cases, arguments.only):
         form = cases[name]()
-        (ours,) = with_gemcut([form], arguments.cflags or PLAIN, **options)
+        try:
+            (ours,) = with_gemcut([form], arguments.cflags or PLAIN, **options)
+        except Error as refusal:  # Some forms have no meaning in complex numbers.
+            print(f"| {name:30} | {refusal} |")
+            continue
         assert_alike(form, ours, with_ffcx([form], scalar_type=scalar_type)[0], scalar_type, 0.02)
         theirs = peers(form, [arguments.cflags] if arguments.cflags else FFCX_FLAGS, scalar_type)
         time, *times = seconds_per_call(form, [ours, *theirs], scalar_type)

@@ -1,4 +1,4 @@
-"""Forms of other equations and elements than those that the optimiser was tuned on."""
+"""Forms of other equations and elements than the suite's, to check that its gains carry over."""
 
 from collections.abc import Callable
 from typing import Any
