@@ -56,8 +56,9 @@ gem::Expr partial(const Expr& a, const gem::Expr& k) {
         Terminal terminal = *terminal_of(node);
         if (has_zero_gradient(terminal)) return std::nullopt;
         if (const int most = max_derivative_order(*terminal.mesh); ++terminal.order > most) {
-          throw UnsupportedError(fmt::format("'{}' is differentiated past the limit of order {}",
-                                             terminal.name, most));
+          throw UnsupportedError(
+              fmt::format("{} is differentiated past the limit of order {}",
+                          terminal.name.empty() ? "a function" : "'" + terminal.name + "'", most));
         }
         const bool is_coordinate =
             terminal.kind == Kind::geometry && terminal.quantity == Quantity::spatial_coordinate;

@@ -200,6 +200,11 @@ def test_an_unknown_stage_lists_the_known(capsys):
         ("M = f * dx(degree='two')", "bad.py:6: in 'M': the quadrature degree 'two'"),
         ("M = f * dx(2**40)", "bad.py:6: in 'M': the subdomain id"),
         ("M = f ** 10**400 * dx", "bad.py:6: in 'M'"),
+        (
+            "g = Coefficient(FunctionSpace(Mesh(element('Q', 'hexahedron', 1, shape=(3,))),"
+            " element('Q', 'hexahedron', 2)))\nM = g.dx(0, 0, 0, 0, 0, 0) * dx",
+            "is differentiated past the limit of order 5",
+        ),
         ("a = u * v", "no form is named a"),
         ("raise SystemExit(0)", "bad.py:6: SystemExit"),
     ],
