@@ -1,7 +1,11 @@
 gemcut_library(coffee
   declarator.cpp
+  devices.cpp
   expression.cpp
   names.cpp
+  output.cpp
+  print_declarator.cpp
   print_expression.cpp
   print_statement.cpp
+  statement.cpp
 )

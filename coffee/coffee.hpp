@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gemcut/coffee/declarator.hpp>
+#include <gemcut/coffee/devices.hpp>
 #include <gemcut/coffee/expression.hpp>
 #include <gemcut/coffee/names.hpp>
 #include <gemcut/coffee/print.hpp>

@@ -1,4 +1,4 @@
-// Appends expressions and declarators to a text.
+// Appends expressions to a text, with the parentheses that they need.
 #include <array>
 #include <cmath>
 #include <limits>
@@ -12,249 +12,275 @@
 namespace gemcut::coffee {
 namespace {
 
-/// C's precedence levels, loosest first.
-enum Level : int {
-  any,
-  ternary,
-  logical_or,
-  logical_and,
-  bit_or,
-  bit_and,
-  equality,
-  relation,
-  sum,
-  product,
-  prefix,
-  postfix,
-};
+using enum Level;
 
 struct InfixSyntax {
   std::string_view text;
   Level level;
 };
 
-InfixSyntax syntax(Infix op) {
-  constexpr std::array<InfixSyntax, 13> table{{{"*", product},
-                                               {"/", product},
-                                               {"%", product},
-                                               {"+", sum},
-                                               {"-", sum},
-                                               {"<", relation},
-                                               {"<=", relation},
-                                               {"==", equality},
-                                               {"!=", equality},
-                                               {"&", bit_and},
-                                               {"|", bit_or},
-                                               {"&&", logical_and},
-                                               {"||", logical_or}}};
+const InfixSyntax& syntax(Infix op) {
+  static constexpr std::array<InfixSyntax, 19> table{{{" * ", product},
+                                                      {" / ", product},
+                                                      {" % ", product},
+                                                      {" + ", sum},
+                                                      {" - ", sum},
+                                                      {" << ", shift},
+                                                      {" >> ", shift},
+                                                      {" < ", relation},
+                                                      {" <= ", relation},
+                                                      {" > ", relation},
+                                                      {" >= ", relation},
+                                                      {" == ", equality},
+                                                      {" != ", equality},
+                                                      {" & ", bit_and},
+                                                      {" ^ ", bit_xor},
+                                                      {" | ", bit_or},
+                                                      {" && ", logical_and},
+                                                      {" || ", logical_or},
+                                                      {", ", comma}}};
   return table.at(static_cast<std::size_t>(op));
 }
 
-bool is_negative_number(const Expr& expr) {
-  if (const auto* n = std::get_if<Floating>(&expr.node().value)) return std::signbit(n->value);
-  const auto* n = std::get_if<Integer>(&expr.node().value);
-  return n != nullptr && !n->is_unsigned && static_cast<std::int64_t>(n->bits) < 0;
+std::string_view spelling(Prefix op) {
+  static constexpr std::array<std::string_view, 8> table{"-", "!", "~", "*", "&", "++", "--", "+"};
+  return table.at(static_cast<std::size_t>(op));
 }
 
-Level level_of(const Expr& expr) {
-  const auto& node = expr.node().value;
-  if (const auto* binary = std::get_if<Binary>(&node)) return syntax(binary->op).level;
-  if (std::holds_alternative<Ternary>(node)) return ternary;
-  const bool prefixed = std::holds_alternative<Unary>(node) || std::holds_alternative<Cast>(node);
-  return prefixed || is_negative_number(expr) ? prefix : postfix;
+bool is_negative(const Integer& n) {
+  return !n.is_unsigned && static_cast<std::int64_t>(n.bits) < 0;
+}
+
+Level level_of(const Binary& node) { return syntax(node.op).level; }
+Level level_of(const Assign&) { return assignment; }
+Level level_of(const Ternary&) { return ternary; }
+Level level_of(const Unary&) { return prefix; }
+Level level_of(const Cast&) { return prefix; }
+Level level_of(const SizeOf&) { return prefix; }
+Level level_of(const AlignOf&) { return prefix; }
+Level level_of(const Integer& node) { return is_negative(node) ? prefix : postfix; }
+Level level_of(const Floating& node) { return std::signbit(node.value) ? prefix : postfix; }
+Level level_of(const auto&) { return postfix; }
+
+/// The sign or prefix operator with which an expression begins, or zero.
+char first_sign(const Expr& expr) {
+  if (const auto* unary = node_if<Unary>(expr)) return spelling(unary->op).front();
+  if (const auto* n = node_if<Floating>(expr)) return std::signbit(n->value) ? '-' : '\0';
+  const auto* n = node_if<Integer>(expr);
+  return n != nullptr && is_negative(*n) ? '-' : '\0';
 }
 
 /// Whether -Wparentheses would ask for parentheses that the grammar does not need.
 bool is_easily_misread(Level outer, const Expr& operand) {
-  const Level inner = level_of(operand);
+  if (outer >= sum) return false;
   const bool compares = outer == equality || outer == relation;
-  if (const auto* unary = std::get_if<Unary>(&operand.node().value)) {
+  if (const auto* unary = node_if<Unary>(operand)) {
     return unary->op == Prefix::logical_not && (compares || outer == bit_and || outer == bit_or);
   }
-  if (outer == bit_and || outer == bit_or) return inner != outer && inner < product;
+  const auto* binary = node_if<Binary>(operand);
+  if (binary == nullptr) return false;
+  const Level inner = level_of(*binary);
+  if (outer == ternary) return inner >= shift || inner == bit_and || inner == bit_or;
+  if (outer == shift) return inner == sum;
+  if (outer >= bit_or && outer <= bit_and) {
+    return inner != outer && inner != shift && inner != product;
+  }
   if (compares) return inner == equality || inner == relation;
   return outer == logical_or && inner == logical_and;
 }
 
-class ExpressionPrinter {
- public:
-  explicit ExpressionPrinter(std::string& out) : out_(out) {}
+Level tighter(Level level) { return static_cast<Level>(static_cast<int>(level) + 1); }
 
-  void print(const Expr& expr, bool parenthesise = false) {
-    if (parenthesise) out_ += '(';
-    std::visit(*this, expr.node().value);
-    if (parenthesise) out_ += ')';
-  }
+void append_operand(Output& out, const Expr& operand, Level outer, Level loosest) {
+  append(out, operand, is_easily_misread(outer, operand) ? postfix : loosest);
+}
 
-  void operator()(const Name& name) { out_ += name.text; }
-
-  void operator()(const Integer& integer) {
-    const auto value = static_cast<std::int64_t>(integer.bits);
-    if (integer.is_unsigned) {
-      out_ += fmt::to_string(integer.bits) + 'u';
-    } else if (value == std::numeric_limits<std::int64_t>::min()) {
-      out_ += "(-9223372036854775807 - 1)";  // Its magnitude is no signed literal.
+void append_quoted(Output& out, std::string_view text, char quote) {
+  out << quote;
+  for (const char c : text) {
+    if (c == quote || c == '\\' || c == '?') {  // A question mark could begin a trigraph.
+      out << '\\' << c;
+    } else if (c >= ' ' && c <= '~') {
+      out << c;
     } else {
-      out_ += fmt::to_string(value);
+      out << fmt::format("\\{:03o}", static_cast<unsigned char>(c));
     }
   }
+  out << quote;
+}
 
-  void operator()(const Floating& number) {
-    if (!std::isfinite(number.value)) {
-      if (std::signbit(number.value)) out_ += '-';
-      if (!number.single) out_ += "(double)";
-      out_ += std::isnan(number.value) ? "NAN" : "INFINITY";
-      return;
-    }
-    std::array<char, 32> buffer{};
-    char* end = number.single
-                    ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), float(number.value))
-                    : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), number.value);
-    const std::string_view digits(buffer.data(), end);
-    out_ += digits;
-    if (digits.find_first_of(".e") == std::string_view::npos) out_ += ".0";
-    if (number.single) out_ += 'f';
+void print(Output& out, const Name& name) { out << name.text; }
+
+void print(Output& out, const Integer& integer) {
+  const auto value = static_cast<std::int64_t>(integer.bits);
+  if (!integer.is_unsigned && value == std::numeric_limits<std::int64_t>::min()) {
+    out << "(-9223372036854775807 - 1)";  // Its magnitude is no signed literal.
+    return;
   }
+  const fmt::format_int digits{is_negative(integer) ? -integer.bits : integer.bits};
+  if (is_negative(integer)) out << '-';
+  out << std::string_view{digits.data(), digits.size()};
+  if (integer.is_unsigned) out << 'u';
+}
 
-  void operator()(const String& string) {
-    out_ += '"';
-    for (const char c : string.text) {
-      if (c == '"' || c == '\\' || c == '?') {  // A question mark could begin a trigraph.
-        out_ += {'\\', c};
-      } else if (c >= ' ' && c <= '~') {
-        out_ += c;
-      } else {
-        out_ += fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-      }
-    }
-    out_ += '"';
+void print(Output& out, const Floating& number) {
+  if (!std::isfinite(number.value)) {
+    if (std::signbit(number.value)) out << '-';
+    if (!number.single) out << "(double)";
+    out << (std::isnan(number.value) ? "NAN" : "INFINITY");
+    return;
   }
+  std::array<char, 32> buffer{};
+  char* end = number.single ? fmt::format_to(buffer.data(), FMT_COMPILE("{}"), float(number.value))
+                            : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), number.value);
+  const std::string_view digits(buffer.data(), end);
+  out << digits;
+  if (digits.find_first_of(".e") == std::string_view::npos) out << ".0";
+  if (number.single) out << 'f';
+}
 
-  void operator()(const Unary& unary) {
-    constexpr std::array symbols{"-", "!", "~", "*", "&", "++"};
-    out_ += symbols.at(static_cast<std::size_t>(unary.op));
-    // Two signs in a row would read as a decrement.
-    const auto* inner = std::get_if<Unary>(&unary.operand.node().value);
-    const bool doubled = unary.op == Prefix::minus && (is_negative_number(unary.operand) ||
-                                                       (inner != nullptr && inner->op == unary.op));
-    print(unary.operand, doubled || level_of(unary.operand) < prefix);
+void print(Output& out, const String& string) { append_quoted(out, string.text, '"'); }
+void print(Output& out, const Character& c) { append_quoted(out, {&c.value, 1}, '\''); }
+
+void print(Output& out, const Unary& unary) {
+  const std::string_view op = spelling(unary.op);
+  // Two of these in a row would read as one token.
+  const bool doubled = (op == "-" || op == "+" || op == "&") && first_sign(unary.operand) == op[0];
+  append(out << op, unary.operand, doubled ? postfix : prefix);
+}
+
+void print(Output& out, const Postfix& node) {
+  append(out, node.operand, postfix);
+  out << (node.op == Suffix::increment ? "++" : "--");
+}
+
+void print(Output& out, const Binary& binary) {
+  const auto& [text, level] = syntax(binary.op);
+  append_operand(out, binary.left, level, level);
+  append_operand(out << text, binary.right, level, tighter(level));
+}
+
+void print(Output& out, const Assign& assign) {
+  append(out, assign.target, prefix);
+  const std::string_view op = assign.op ? syntax(*assign.op).text : "  ";
+  append(out << op.substr(0, op.size() - 1) << "= ", assign.value, assignment);
+}
+
+void print(Output& out, const Ternary& choice) {
+  append_operand(out, choice.condition, ternary, logical_or);
+  append(out << " ? ", choice.then, logical_or);
+  append(out << " : ", choice.otherwise, ternary);
+}
+
+void print(Output& out, const Call& call) {
+  append(out, call.function, postfix);
+  append_list(out << '(', call.arguments);
+  out << ')';
+}
+
+void print(Output& out, const CudaLaunch& launch) {
+  append(out, launch.kernel, postfix);
+  append_list(out << "<<<", launch.configuration, sum);
+  out << ">>>";
+}
+
+void print(Output& out, const Subscript& subscript) {
+  append(out, subscript.array, postfix);
+  append(out << '[', subscript.index, assignment);  // C++20 deprecates a bare comma here.
+  out << ']';
+}
+
+void print(Output& out, const Section& section) {
+  append(out, section.array, postfix);
+  append(out << '[', section.first, logical_or);
+  append(out << ':', section.count, logical_or);
+  out << ']';
+}
+
+void print(Output& out, const Member& member) {
+  append(out, member.object, postfix);
+  out << '.' << member.field.text;
+}
+
+void print(Output& out, const Arrow& arrow) {
+  append(out, arrow.pointer, postfix);
+  out << "->" << arrow.field.text;
+}
+
+void print(Output& out, const Scoped& scoped) {
+  append(out, scoped.scope, postfix);
+  out << "::" << scoped.name.text;
+}
+
+void print(Output& out, const Instance& instance) {
+  append(out, instance.name, postfix);
+  append_template_arguments(out, instance.arguments);
+}
+
+void print(Output& out, const TypeName& name) { append(out, *name.type, Role::type); }
+
+void print(Output& out, const SizeOf& size) {
+  append(out << "sizeof(", size.operand);
+  out << ')';
+}
+
+void print(Output& out, const AlignOf& alignment) {
+  append(out << "alignof(", alignment.operand);
+  out << ')';
+}
+
+void print(Output& out, const Cast& cast) {
+  append(out << '(', *cast.type, Role::type);
+  append(out << ')', cast.operand, prefix);
+}
+
+void print(Output& out, const Tuple& tuple) {
+  append_list(out << '(', tuple.elements);
+  out << ')';
+}
+
+void print(Output& out, const Braces& braces) {
+  append_list(out << '{', braces.elements);
+  out << '}';
+}
+
+void print(Output& out, const Designated& designated) {
+  append(out << '.' << designated.field.text << " = ", designated.value, assignment);
+}
+
+/// Out of line, so that the dispatch to it needs no stack frame.
+template <class T>
+[[gnu::noinline]] void print_at(Output& out, const T& node, Level loosest) {
+  if (level_of(node) < loosest) {
+    print_at(out << '(', node, comma);
+    out << ')';
+  } else {
+    out.descend([&node](Output& to) { print(to, node); });
   }
-
-  void operator()(const Binary& binary) {
-    const auto [text, level] = syntax(binary.op);
-    print(binary.left, level_of(binary.left) < level || is_easily_misread(level, binary.left));
-    out_ += ' ';
-    out_ += text;
-    out_ += ' ';
-    print(binary.right, level_of(binary.right) <= level || is_easily_misread(level, binary.right));
-  }
-
-  void operator()(const Ternary& choice) {
-    const Level condition = level_of(choice.condition);
-    print(choice.condition, condition == ternary || condition == sum || condition == product);
-    out_ += " ? ";
-    print(choice.then, level_of(choice.then) == ternary);
-    out_ += " : ";
-    print(choice.otherwise);
-  }
-
-  void operator()(const Call& call) {
-    out_ += call.function.text;
-    list('(', call.arguments, ')');
-  }
-
-  void operator()(const Subscript& subscript) {
-    print(subscript.array, level_of(subscript.array) < postfix);
-    out_ += '[';
-    print(subscript.index);
-    out_ += ']';
-  }
-
-  void operator()(const Member& member) {
-    print(member.object, level_of(member.object) < postfix);
-    out_ += '.' + member.field.text;
-  }
-
-  void operator()(const Cast& cast) {
-    Declarator type = *cast.type;
-    type.name.clear();
-    out_ += '(';
-    append(out_, type);
-    out_ += ')';
-    print(cast.operand, level_of(cast.operand) < prefix);
-  }
-
-  void operator()(const Tuple& tuple) { list('(', tuple.elements, ')'); }
-  void operator()(const Braces& braces) { list('{', braces.elements, '}'); }
-
-  void operator()(const Designated& designated) {
-    out_ += '.' + designated.field.text + " = ";
-    print(designated.value);
-  }
-
- private:
-  void list(char open, const std::vector<Expr>& elements, char close) {
-    out_ += open;
-    for (const Expr& element : elements) {
-      if (&element != elements.data()) out_ += ", ";
-      print(element);
-    }
-    out_ += close;
-  }
-
-  std::string& out_;
-};
-
-/// The name wrapped in its derivations. C reads them inside out, so the outermost comes first.
-std::string decorated_name(const Declarator& declarator) {
-  using Kind = Declarator::Derivation::Kind;
-  std::string text = declarator.name;
-  for (auto d = declarator.derivations.rbegin(); d != declarator.derivations.rend(); ++d) {
-    if (d->kind == Kind::pointer) {
-      const char* gap = d->qualifiers.empty() || text.empty() ? "" : " ";
-      text = fmt::format("*{}{}{}", fmt::join(d->qualifiers, " "), gap, text);
-      continue;
-    }
-    if (text.starts_with('*')) text = fmt::format("({})", text);
-    if (d->kind == Kind::array) {
-      text += fmt::format("[{}]", d->extent ? to_string(*d->extent) : "");
-    } else {
-      std::vector<std::string> parameters;
-      for (const Declarator& parameter : d->parameters) parameters.push_back(to_string(parameter));
-      if (parameters.empty()) parameters.emplace_back("void");
-      text += fmt::format("({})", fmt::join(parameters, ", "));
-    }
-  }
-  return text;
 }
 
 }  // namespace
 
-std::string_view spelling(Infix op) { return syntax(op).text; }
+void append(Output& out, const Expr& expr, Level loosest) {
+  if (const auto* name = node_if<Name>(expr)) return print(out, *name);
+  std::visit([&out, loosest](const auto& node) { print_at(out, node, loosest); },
+             expr.node().value);
+}
 
-void append(std::string& out, const Expr& expr) { ExpressionPrinter{out}.print(expr); }
-
-void append(std::string& out, const Declarator& declarator) {
-  for (const std::string& specifier : declarator.specifiers) out += specifier + ' ';
-  out += declarator.base_type;
-  if (const std::string name = decorated_name(declarator); !name.empty()) out += ' ' + name;
-  if (!declarator.attributes.empty()) {
-    out += " __attribute__(";
-    append(out, Tuple{declarator.attributes});
-    out += ')';
+void append_list(Output& out, const std::vector<Expr>& elements, Level loosest) {
+  for (const Expr& element : elements) {
+    if (&element != elements.data()) out << ", ";
+    append(out, element, loosest);
   }
 }
 
-std::string to_string(const Expr& expr) {
-  std::string text;
-  append(text, expr);
-  return text;
+void append_template_arguments(Output& out, const std::vector<Expr>& arguments) {
+  append_list(out << '<', arguments, sum);  // Anything looser could hold a bare `>`.
+  out << '>';
 }
 
-std::string to_string(const Declarator& declarator) {
-  std::string text;
-  append(text, declarator);
-  return text;
+std::string to_string(const Expr& expr) {
+  return Output::text_of([&](Output& out) { append(out, expr); });
 }
 
 }  // namespace gemcut::coffee

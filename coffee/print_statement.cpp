@@ -1,7 +1,6 @@
 // Lays statements out on indented lines.
 #include <algorithm>
-#include <sstream>
-#include <stdexcept>
+#include <cstring>
 
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/coffee/print_expression.hpp>
@@ -11,92 +10,218 @@ namespace {
 
 constexpr std::size_t line_width = 100;
 
+/// A comment's lines, with nothing in them that could end it or carry it on.
+std::vector<std::string> safe_lines(const Comment& comment) {
+  std::vector<std::string> lines;
+  for (std::size_t start = 0; start < comment.text.size();) {
+    const std::size_t end = std::min(comment.text.find('\n', start), comment.text.size());
+    std::string& line = lines.emplace_back();
+    for (; start < end; ++start) {
+      const char c = comment.text[start];
+      const bool delimits = (c == '/' && line.ends_with('*')) || (c == '*' && line.ends_with('/'));
+      if (delimits && comment.style != Comment::Style::line) line += ' ';
+      line += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+    }
+    ++start;
+    line.erase(line.find_last_not_of(' ') + 1);
+    // A backslash at the end, or its trigraph, would join the next line to this one.
+    if (line.ends_with('\\') || line.ends_with("?\?/")) line += '.';
+  }
+  return lines;
+}
+
+bool ends_in_jump(const Statements& body) {
+  if (body.empty()) return false;
+  const Statement& last = body.back();
+  return node_if<Return>(last) != nullptr || node_if<Break>(last) != nullptr ||
+         node_if<Continue>(last) != nullptr || node_if<Goto>(last) != nullptr;
+}
+
+/// Prints at one level of indentation.
 class StatementPrinter {
  public:
-  std::string take() { return std::move(out_); }
+  StatementPrinter(Output& out, std::size_t indent) : out_(out), indent_(indent) {}
 
   void print(const Statement& statement) { std::visit(*this, statement.node().value); }
 
   void operator()(const Declarator& declarator) {
     append(begin_line(), declarator);
-    out_ += ";\n";
+    out_ << ";\n";
   }
 
   void operator()(const Expr& expression) {
     append(begin_line(), expression);
-    out_ += ";\n";
+    out_ << ";\n";
   }
 
   void operator()(const Initializer& initializer) {
     append(begin_line(), initializer.declarator);
-    out_ += " = ";
+    out_ << " = ";
     initial_value(initializer.value);
-    out_ += ";\n";
-  }
-
-  void operator()(const Assign& assign) {
-    if (assign.op && *assign.op > Infix::subtract) {
-      throw std::invalid_argument("Assign: the operator is not an arithmetic one");
-    }
-    append(begin_line(), assign.target);
-    out_ += ' ';
-    if (assign.op) out_ += spelling(*assign.op);
-    out_ += "= ";
-    append(out_, assign.value);
-    out_ += ";\n";
+    out_ << ";\n";
   }
 
   void operator()(const Return& statement) {
-    begin_line() += statement.value ? "return " + to_string(*statement.value) : "return";
-    out_ += ";\n";
+    begin_line() << "return";
+    if (statement.value) append(out_ << ' ', *statement.value);
+    out_ << ";\n";
   }
+
+  void operator()(const Break&) { begin_line() << "break;\n"; }
+  void operator()(const Continue&) { begin_line() << "continue;\n"; }
+  void operator()(const Goto& jump) { begin_line() << "goto " << jump.label.text << ";\n"; }
+  void operator()(const Label& label) { begin_line() << label.name.text << ":;\n"; }
 
   void operator()(const Block& block) {
     begin_line();
-    braced(block.statements, "\n");
+    braced(block.statements) << '\n';
   }
 
   void operator()(const For& loop) {
-    begin_line() += "for (" + to_string(loop.start.declarator) + " = " +
-                    to_string(loop.start.value) + "; " + to_string(loop.condition) + "; " +
-                    to_string(loop.step) + ") ";
-    braced(loop.body, "\n");
+    begin_line() << "for (";
+    if (loop.start.declarator) append(out_, *loop.start.declarator);
+    if (loop.start.declarator && loop.start.value) out_ << " = ";
+    if (loop.start.value) {
+      append(out_, *loop.start.value, loop.start.declarator ? Level::assignment : Level::comma);
+    }
+    out_ << ';';
+    if (loop.condition) append(out_ << ' ', *loop.condition, Level::ternary);
+    out_ << ';';
+    if (loop.step) append(out_ << ' ', *loop.step);
+    out_ << ") ";
+    braced(loop.body) << '\n';
   }
 
-  void operator()(const If& branch) {
-    begin_line() += "if (" + to_string(branch.condition) + ") ";
-    braced(branch.then, branch.otherwise.empty() ? "\n" : " else ");
-    if (!branch.otherwise.empty()) braced(branch.otherwise, "\n");
+  void operator()(const While& loop) {
+    begin_line();
+    condition("while (", loop.condition) << ' ';
+    braced(loop.body) << '\n';
+  }
+
+  void operator()(const DoWhile& loop) {
+    begin_line() << "do ";
+    braced(loop.body);
+    condition(" while (", loop.condition) << ";\n";
+  }
+
+  void operator()(const CustomLoop& loop) {
+    append(begin_line(), loop.head);
+    out_ << ' ';
+    braced(loop.body);
+    if (loop.tail) append(out_ << ' ', *loop.tail);
+    out_ << (loop.tail ? ";\n" : "\n");
+  }
+
+  void operator()(const If& first) {
+    begin_line();
+    for (const If* branch = &first; branch != nullptr;) {
+      condition("if (", branch->condition) << ' ';
+      braced(branch->then);
+      const Statements& otherwise = branch->otherwise;
+      if (otherwise.empty()) break;
+      out_ << " else ";
+      branch = otherwise.size() == 1 ? node_if<If>(otherwise.front()) : nullptr;
+      if (branch == nullptr) braced(otherwise);
+    }
+    out_ << '\n';
+  }
+
+  void operator()(const Switch& choice) {
+    begin_line();
+    condition("switch (", choice.value) << " {\n";
+    for (const Switch::Case& one : choice.cases) inner().print(one);
+    begin_line() << "}\n";
+  }
+
+  void operator()(const IspcLaunch& launch) {
+    begin_line() << "launch";
+    if (!launch.grid.empty()) {
+      append_list(out_ << '[', launch.grid);
+      out_ << ']';
+    }
+    append(out_ << ' ', launch.call);
+    out_ << ";\n";
   }
 
   void operator()(const FunctionBody& function) {
-    append(begin_line(), function.declaration);
-    out_ += ' ';
-    braced(function.body, "\n");
+    append(begin_line(), function.declaration, Role::definition);
+    out_ << ' ';
+    braced(function.body) << '\n';
+  }
+
+  void operator()(const Struct& type) {
+    begin_line() << (type.alias.empty() ? "" : "typedef ") << (type.is_union ? "union" : "struct");
+    if (!type.attributes.empty()) append_attributes(out_ << ' ', type.attributes);
+    word(type.name);
+    if (!type.template_arguments.empty()) append_template_arguments(out_, type.template_arguments);
+    if (!type.bases.empty()) append_list(out_ << " : ", type.bases);
+    out_ << " {\n";
+    for (const Declarator& field : type.fields) inner()(field);
+    inner().print(type.methods);
+    begin_line() << '}';
+    word(type.alias + type.variable) << ";\n";
+  }
+
+  void operator()(const Enum& type) {
+    begin_line() << (type.alias.empty() ? "" : "typedef ")
+                 << (type.is_class ? "enum class" : "enum");
+    word(type.name);
+    if (type.underlying) append(out_ << " : ", *type.underlying, Role::type);
+    out_ << " {\n";
+    for (const Enum::Enumerator& enumerator : type.enumerators) {
+      inner().begin_line() << enumerator.name;
+      if (enumerator.value) append(out_ << " = ", *enumerator.value, Level::ternary);
+      out_ << ",\n";
+    }
+    begin_line() << '}';
+    word(type.alias) << ";\n";
+  }
+
+  void operator()(const Namespace& scope) {
+    begin_line() << "namespace";
+    word(scope.name) << " {\n";
+    print(scope.statements);
+    begin_line() << "}  // namespace";
+    word(scope.name) << '\n';
+  }
+
+  void operator()(const ExternCBlock& block) {
+    out_ << "#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
+    print(block.statements);
+    out_ << "#ifdef __cplusplus\n}\n#endif\n";
+  }
+
+  void operator()(const Template& generic) {
+    append_list(begin_line() << "template <", generic.parameters);
+    out_ << ">\n";
+    out_.descend([&generic, indent = indent_](Output& out) {
+      StatementPrinter{out, indent}.print(generic.declaration);
+    });
   }
 
   void operator()(const Comment& comment) {
-    std::istringstream lines{comment.text};
-    for (std::string line; std::getline(lines, line);) {
-      std::ranges::replace_if(
-          line, [](unsigned char c) { return c < ' '; }, ' ');
-      line.erase(line.find_last_not_of(' ') + 1);
-      // A backslash at the end, or its trigraph, would draw the next line into the comment.
-      if (line.ends_with('\\') || line.ends_with("?\?/")) line += '.';
-      begin_line() += line.empty() ? "//\n" : "// " + line + '\n';
+    const std::vector<std::string> lines = safe_lines(comment);
+    const bool is_block = comment.style != Comment::Style::line;
+    const char* opening = comment.style == Comment::Style::block ? "/*" : "/**";
+    if (is_block && lines.size() == 1) {
+      begin_line() << opening << ' ' << lines.front() << " */\n";
+      return;
     }
+    if (is_block) begin_line() << opening << '\n';
+    for (const std::string& line : lines) {
+      begin_line() << (is_block ? " *" : "//");
+      word(line) << '\n';
+    }
+    if (is_block) begin_line() << " */\n";
   }
 
   void operator()(const Line& line) {
-    (line.text.empty() ? out_ : begin_line()) += line.text + '\n';
+    (line.text.empty() ? out_ : begin_line()) << line.text << '\n';
   }
 
   void operator()(const Include& include) {
-    if (include.path.find_first_of("\">\r\n") != std::string::npos) {
-      throw std::invalid_argument("Include: '" + include.path + "' cannot be a header's name");
-    }
-    out_ += include.system ? "#include <" + include.path + ">\n"
-                           : "#include \"" + include.path + "\"\n";
+    out_ << "#include " << (include.system ? '<' : '"') << include.path
+         << (include.system ? '>' : '"') << '\n';
   }
 
   void operator()(const Define& define) {
@@ -105,86 +230,133 @@ class StatementPrinter {
     if (head.ends_with(variadic)) {
       head.replace(head.size() - variadic.size(), variadic.size(), "...)");
     }
-    out_ += "#define " + head + " (" + to_string(define.value) + ")\n";
+    out_ << "#define " << head;
+    if (define.value) {
+      append(out_ << (define.parenthesised ? " (" : " "), *define.value);
+      if (define.parenthesised) out_ << ')';
+    }
+    out_ << '\n';
+  }
+
+  void operator()(const Undef& undef) { out_ << "#undef " << undef.macro.text << '\n'; }
+
+  void operator()(const Pragma& pragma) {
+    begin_line() << "#pragma " << pragma.text;
+    for (const Clause& clause : pragma.clauses) {
+      word(clause.name);
+      if (clause.arguments.empty()) continue;
+      out_ << '(' << clause.modifier << (clause.modifier.empty() ? "" : ": ");
+      append_list(out_, clause.arguments);
+      out_ << ')';
+    }
+    out_ << '\n';
   }
 
   void operator()(const IfDef& branch) {
-    directive("#ifdef " + branch.macro.text, branch.then, branch.otherwise);
+    out_ << "#ifdef " << branch.macro.text;
+    alternatives(branch.then, branch.otherwise);
+  }
+
+  void operator()(const IfNDef& branch) {
+    out_ << "#ifndef " << branch.macro.text;
+    alternatives(branch.then, branch.otherwise);
   }
 
   void operator()(const IfDirective& branch) {
-    directive("#if " + to_string(branch.condition), branch.then, branch.otherwise);
+    append(out_ << "#if ", branch.condition);
+    alternatives(branch.then, branch.otherwise);
   }
 
   void operator()(const Module& module) { print(module.statements); }
 
  private:
-  std::string& begin_line() { return out_.append(2 * depth_, ' '); }
+  StatementPrinter inner() const { return {out_, indent_ + 2}; }
+
+  Output& begin_line() {
+    std::memset(out_.extend(indent_), ' ', indent_);
+    return out_;
+  }
+
+  /// After a space, if there is any text.
+  Output& word(const std::string& text) { return text.empty() ? out_ : out_ << ' ' << text; }
+
+  /// Compilers take a bare assignment here for a mistyped comparison.
+  Output& condition(std::string_view opening, const Expr& value) {
+    append(out_ << opening, value, Level::ternary);
+    return out_ << ')';
+  }
 
   void print(const Statements& statements) {
-    for (const Statement& statement : statements) print(statement);
+    out_.descend([&statements, indent = indent_](Output& out) {
+      StatementPrinter printer{out, indent};
+      for (const Statement& statement : statements) printer.print(statement);
+    });
   }
 
-  void directive(const std::string& opening, const Statements& then, const Statements& otherwise) {
-    out_ += opening + '\n';
+  void print(const Switch::Case& one) {
+    if (one.values.empty()) begin_line() << "default";
+    for (const Expr& value : one.values) {
+      if (&value != one.values.data()) out_ << ":\n";
+      append(begin_line() << "case ", value, Level::logical_or);
+    }
+    out_ << ": {\n";
+    inner().print(one.body);
+    if (!ends_in_jump(one.body)) inner()(Break{});
+    begin_line() << "}\n";
+  }
+
+  void alternatives(const Statements& then, const Statements& otherwise) {
+    out_ << '\n';
     print(then);
-    if (!otherwise.empty()) out_ += "#else\n";
+    if (!otherwise.empty()) out_ << "#else\n";
     print(otherwise);
-    out_ += "#endif\n";
+    out_ << "#endif\n";
   }
 
-  void braced(const Statements& statements, const char* after) {
-    out_ += "{\n";
-    ++depth_;
-    print(statements);
-    --depth_;
-    begin_line() += '}';
-    out_ += after;
+  Output& braced(const Statements& statements) {
+    out_ << "{\n";
+    inner().print(statements);
+    return begin_line() << '}';
+  }
+
+  static bool is_simple(const Expr& element) {
+    return node_if<Braces>(element) == nullptr && node_if<Designated>(element) == nullptr;
   }
 
   /// A long list is wrapped. Rows of a nested list, and designated fields, start their own lines.
   void initial_value(const Expr& value) {
-    const auto* braces = std::get_if<Braces>(&value.node().value);
-    const auto is_simple = [](const Expr& element) {
-      return !std::holds_alternative<Braces>(element.node().value) &&
-             !std::holds_alternative<Designated>(element.node().value);
-    };
-    if (braces == nullptr ||
+    const auto* braces = node_if<Braces>(value);
+    if (braces == nullptr || indent_ >= line_width ||
         (braces->elements.size() <= 4 && std::ranges::all_of(braces->elements, is_simple))) {
-      append(out_, value);
+      append(out_, value, Level::assignment);
       return;
     }
-    out_ += '{';
-    ++depth_;
+    out_ << '{';
     std::size_t line_start = 0;
     for (const Expr& element : braces->elements) {
       constexpr std::size_t widest_number = 26;
       if (line_start == 0 || !is_simple(element) ||
           out_.size() - line_start + widest_number > line_width) {
-        out_ += '\n';
-        line_start = out_.size();
-        begin_line();
+        line_start = (out_ << '\n').size();
+        inner().begin_line();
       } else {
-        out_ += ' ';
+        out_ << ' ';
       }
-      initial_value(element);
-      out_ += ',';
+      inner().initial_value(element);
+      out_ << ',';
     }
-    --depth_;
-    out_ += '\n';
-    begin_line() += '}';
+    out_ << '\n';
+    begin_line() << '}';
   }
 
-  std::string out_;
-  std::size_t depth_ = 0;
+  Output& out_;
+  std::size_t indent_;
 };
 
 }  // namespace
 
 std::string to_source(const Statement& statement) {
-  StatementPrinter printer;
-  printer.print(statement);
-  return printer.take();
+  return Output::text_of([&](Output& out) { StatementPrinter{out, 0}.print(statement); });
 }
 
 }  // namespace gemcut::coffee

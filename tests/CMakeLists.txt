@@ -2,7 +2,6 @@ add_executable(gemcut_tests
   support/environment.cpp
   support/random_graph.cpp
   support/run.cpp
-  coffee/syntax.cpp
   gem/bessel.cpp
   gem/constructors.cpp
   gem/interpreter.cpp
@@ -36,6 +35,7 @@ endif()
 include("${Catch2_DIR}/Catch.cmake")
 catch_discover_tests(gemcut_tests)
 
+add_subdirectory(coffee)
 if(GEMCUT_FORMS)
   add_subdirectory(forms)
 endif()

@@ -1,0 +1,3 @@
+add_executable(gemcut_bench_coffee EXCLUDE_FROM_ALL coffee.cpp)
+target_link_libraries(gemcut_bench_coffee PRIVATE gemcut::coffee)
+gemcut_warnings(gemcut_bench_coffee)

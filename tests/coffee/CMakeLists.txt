@@ -1,0 +1,1 @@
+target_sources(gemcut_tests PRIVATE syntax.cpp)
