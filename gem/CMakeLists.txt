@@ -5,6 +5,7 @@ gemcut_library(gem
   cancel_deltas.cpp
   column_space.cpp
   complex_pair.cpp
+  constant_product.cpp
   contraction.cpp
   cost_model.cpp
   expr.cpp
@@ -21,14 +22,20 @@ gemcut_library(gem
   scalar.cpp
   scalarise.cpp
   separate.cpp
+  share_sweeps.cpp
   share_transposes.cpp
   simplify.cpp
   split_complex.cpp
+  split_invariant.cpp
   subscript.cpp
   substitute.cpp
   table.cpp
   tensor.cpp
   tile_sums.cpp
   traversal.cpp
+  unroll_tables.cpp
 )
-target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen)
+target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen Boost::headers)
+# GCC 12 sees a false alarm in Boost.Graph's edge iterator.
+set_source_files_properties(split_invariant.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
