@@ -58,12 +58,7 @@ class HostRuntime final : public Runtime {
   Entry entry_;
 };
 
-}  // namespace
-
-std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
-                                        const std::optional<impero::Batch>& batch) {
-  const impero::Target target = target_for(options.arch);
-  impero::Kernel kernel = run_passes(program, target, options, batch);
+std::unique_ptr<Runtime> build(impero::Kernel kernel, const impero::Target& target) {
   kernel.name = "gemcut_" + kernel.name;  // Clear of all that <math.h> declares.
   FileScope file{host_c(), target.vector_bytes};
   file.names().reserve(entry_name);
@@ -72,6 +67,19 @@ std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Optio
   const coffee::Module module{{coffee::Module{file.definitions()}, coffee::Line{}, function,
                                coffee::Line{}, entry_point(kernel, function.declaration.name)}};
   return std::make_unique<HostRuntime>(kernel, to_source(module));
+}
+
+}  // namespace
+
+std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
+                                        const std::optional<impero::Batch>& batch) {
+  const impero::Target target = target_for(options.arch);
+  return build(run_passes(program, target, options, batch), target);
+}
+
+std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options) {
+  const impero::Target target = target_for(options.arch);
+  return build(run_passes(loop, target, options), target);
 }
 
 }  // namespace gemcut::backends

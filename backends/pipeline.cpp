@@ -8,11 +8,16 @@
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/share_sweeps.hpp>
 #include <gemcut/gem/share_transposes.hpp>
 #include <gemcut/gem/simplify.hpp>
 #include <gemcut/gem/split_complex.hpp>
 #include <gemcut/gem/tile_sums.hpp>
+#include <gemcut/gem/unroll_tables.hpp>
 #include <gemcut/impero.hpp>
+#include <gemcut/impero/batch_in_lanes.hpp>
+#include <gemcut/impero/join.hpp>
+#include <gemcut/impero/promote_arrays.hpp>
 
 namespace gemcut::backends {
 
@@ -45,8 +50,7 @@ class Stages {
   bool observed_;
 };
 
-void simplify(Stages& s, const impero::Target& target) {
-  const gem::CostModel costs{target.vector_bytes, target.level1_bytes, target.level2_bytes};
+void simplify(Stages& s, const gem::CostModel& costs) {
   s.record("expand_powers", gem::expand_powers(s.program));
   s.record("split_complex", gem::split_complex(s.program));
   s.record("expand_bessel", gem::expand_bessel(s.program));
@@ -65,6 +69,24 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
   s.record("vectorise", impero::vectorise(s.take(), target));
   s.record("register_tile", impero::register_tile(s.take(), target));
   s.record("unroll_and_jam", impero::unroll_and_jam(s.take()));
+}
+
+/// Where the lanes will hold items, each item's code is scalar.
+void schedule_for_lanes(Stages& s) {
+  s.record("order_contractions", gem::order_contractions(s.program));
+  s.record("unroll_tables", gem::unroll_tables(s.program));
+  s.record("share_sweeps", gem::share_sweeps(s.program));
+  s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  s.record("schedule", impero::schedule(s.program, false));
+  s.record("linearise_constant_shapes", impero::linearise_constant_shapes(s.take()));
+}
+
+void put_in_lanes(Stages& s, const ItemLoop& loop, const impero::Target& target) {
+  s.record("promote_arrays", impero::promote_arrays(s.take()));
+  s.record("register_tile", impero::register_tile(s.take(), target));
+  s.record("unroll_and_jam", impero::unroll_and_jam(s.take()));
+  s.record("batch", impero::batch(s.take(), loop.batch, impero::Loop::Role::serial));
+  s.record("batch_in_lanes", impero::batch_in_lanes(s.take(), loop.lanes, loop.interleaved));
 }
 
 void finish(Stages& s, const impero::Target& target, const Options& options,
@@ -116,6 +138,13 @@ Stages schedule_within_budget(const Stages& simplified, const impero::Target& ta
   return best;
 }
 
+impero::Kernel reported(Stages& stages, const Options& options) {
+  impero::check_structure(stages.kernel);
+  for (const auto& [stage, text] : stages.texts) options.observer(stage, text);
+  if (options.observer) options.observer("cost", to_string(impero::cost_of(stages.kernel)));
+  return stages.take();
+}
+
 }  // namespace
 
 impero::Kernel run_passes(gem::Program program, const impero::Target& target,
@@ -123,13 +152,42 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   program.parameters = gem::parameters_of(program);  // Even those that the passes fold away.
   Stages stages{options.observer != nullptr};
   stages.record("input", std::move(program));
-  simplify(stages, target);
+  simplify(stages, cost_model_for(target));
   stages = schedule_within_budget(stages, target, options);
   finish(stages, target, options, batch);
-  impero::check_structure(stages.kernel);
-  for (const auto& [stage, text] : stages.texts) options.observer(stage, text);
-  if (options.observer) options.observer("cost", to_string(impero::cost_of(stages.kernel)));
-  return stages.take();
+  return reported(stages, options);
+}
+
+impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
+                          const Options& options) {
+  Stages stages{options.observer != nullptr};
+  std::vector<impero::Kernel> kernels;
+  for (gem::Program program : loop.stages) {
+    program.parameters = gem::parameters_of(program);
+    stages.record("input", std::move(program));
+    simplify(stages, cost_model_for(target, loop.lanes));
+    if (loop.lanes > 1) {
+      schedule_for_lanes(stages);
+    } else {
+      stages = schedule_within_budget(stages, target, options);
+    }
+    kernels.push_back(stages.take());
+  }
+  stages.record("join", impero::join(loop.name, std::move(kernels), loop.parameters));
+  if (loop.lanes > 1) put_in_lanes(stages, loop, target);
+  finish(stages, target, options, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
+  return reported(stages, options);
+}
+
+gem::Program optimise(gem::Program program, const impero::Target& target, int lanes) {
+  Stages stages{false};
+  stages.program = std::move(program);
+  simplify(stages, cost_model_for(target, lanes));
+  return gem::order_contractions(stages.program);
+}
+
+gem::CostModel cost_model_for(const impero::Target& target, int lanes) {
+  return {lanes > 1 ? 0 : target.vector_bytes, target.level1_bytes, target.level2_bytes};
 }
 
 }  // namespace gemcut::backends

@@ -3,7 +3,9 @@
 
 #include <optional>
 
+#include <gemcut/backends/item_loop.hpp>
 #include <gemcut/backends/options.hpp>
+#include <gemcut/gem/cost_model.hpp>
 #include <gemcut/gem/program.hpp>
 #include <gemcut/impero/batch.hpp>
 
@@ -14,5 +16,14 @@ namespace gemcut::backends {
 impero::Kernel run_passes(gem::Program program, const impero::Target& target,
                           const Options& options = {},
                           const std::optional<impero::Batch>& batch = std::nullopt);
+
+/// The kernel's parameters are the loop's, then the batch's count, then any scratch arrays.
+impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
+                          const Options& options = {});
+
+/// Only the passes that choose what arithmetic is done, for a stage of a loop with this many lanes.
+gem::Program optimise(gem::Program program, const impero::Target& target, int lanes);
+
+gem::CostModel cost_model_for(const impero::Target& target, int lanes = 1);
 
 }  // namespace gemcut::backends

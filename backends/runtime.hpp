@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include <gemcut/backends/item_loop.hpp>
 #include <gemcut/backends/options.hpp>
 #include <gemcut/gem/program.hpp>
 #include <gemcut/impero/batch.hpp>
@@ -31,6 +32,8 @@ class Runtime {
 
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch);
+
+std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options);
 
 /// On the first GPU that has doubles, or else on the first device.
 std::unique_ptr<Runtime> build_for_opencl(const gem::Program& program, const Options& options,

@@ -1,5 +1,6 @@
 gemcut_library(impero
   batch.cpp
+  batch_in_lanes.cpp
   build_loops.cpp
   collapse.cpp
   copy_body.cpp
@@ -8,12 +9,14 @@ gemcut_library(impero
   domain.cpp
   fusion_queue.cpp
   guard_loads.cpp
+  join.cpp
   legalise_vectors.cpp
   linearise.cpp
   loop_tree.cpp
   order_terminals.cpp
   placement.cpp
   print.cpp
+  promote_arrays.cpp
   register_tile.cpp
   remove_unused.cpp
   schedule.cpp

@@ -42,7 +42,8 @@ Kernel batch(Kernel kernel, const Batch& items, Loop::Role role) {
     const Expr whole = batched(variable, items);
     if (whole != variable) {
       variable = stacked.emplace(variable, whole).first->second;
-    } else if (intent != Parameter::Intent::in && intent != Parameter::Intent::size) {
+    } else if (!items.shares_outputs && intent != Parameter::Intent::in &&
+               intent != Parameter::Intent::size) {
       throw InputError(
           fmt::format("the items of a batch cannot share the output {}", gem::describe(variable)));
     }

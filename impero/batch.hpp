@@ -11,6 +11,7 @@ struct Batch {
   Expr count;                         ///< A run-time size.
   std::vector<std::string> shared{};  ///< The names of the inputs that all items share. Every other
                                       ///< array gains a first axis.
+  bool shares_outputs = false;  ///< Whether they may share outputs too. They then run in order.
 };
 
 /// A parameter as the batched kernel takes it.

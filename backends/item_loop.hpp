@@ -1,0 +1,23 @@
+// A loop over many items, such as the cells of a mesh, that runs several programs for each.
+#pragma once
+
+#include <gemcut/gem/program.hpp>
+#include <gemcut/impero/batch.hpp>
+
+namespace gemcut::backends {
+
+struct ItemLoop {
+  std::string name;
+  /// They run in turn. With several lanes, only the last may write a parameter that is not
+  /// interleaved.
+  std::vector<gem::Program> stages{};
+  /// As one item sees them. The stages' other variables are private to an item.
+  gem::Exprs parameters{};
+  impero::Batch batch;
+  /// How many items run together, one in each vector lane. With 1, each fills the lanes by itself.
+  int lanes = 1;
+  /// The names of the parameters that hold the items of a group side by side.
+  std::vector<std::string> interleaved{};
+};
+
+}  // namespace gemcut::backends
