@@ -24,6 +24,7 @@ gemcut_library(forms
   samples.cpp
   site.cpp
   space.cpp
+  summands.cpp
   tabulation.cpp
   terminal.cpp
   ufcx.cpp

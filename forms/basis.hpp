@@ -67,6 +67,11 @@ class Basis {
   /// size).
   virtual std::vector<double> tabulate(int order, const Points& points) const = 0;
 
+  /// What a cell's orientation does to the DoFs, as Basix's function of this name gives it: a
+  /// square matrix for reversing each edge, then two for rotating and reflecting each face. It is
+  /// asked for only if the traits say `transforms_dofs`.
+  virtual std::vector<double> base_transformations() const { return {}; }
+
  private:
   BasisTraits traits_;
 };

@@ -48,6 +48,10 @@ class BasixBasis final : public Basis {
     return values;
   }
 
+  std::vector<double> base_transformations() const override {
+    return definition.base_transformations().first;
+  }
+
   Definition definition;
 };
 

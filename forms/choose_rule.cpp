@@ -86,7 +86,8 @@ Rule choose_rule(const Integral& integral, const gem::Expr& integrand,
   return rule;
 }
 
-bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral, int rank) {
+bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral, int rank,
+                          bool cells_in_lanes) {
   if (grid_extents(rule.points, entity_cell).size() < 2) return false;
   const Basis* largest = integral.measure.mesh->coordinates().blocks.front().basis.get();
   const std::vector<Terminal> terminals = terminals_in({integral.integrand.value()});
@@ -98,7 +99,7 @@ bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& in
   // An axis of a few points fills only part of a vector, and each piece of a basis has its own
   // loops, so small tables are faster left whole.
   const double size = double(largest->traits().dof_count) * rule.points.count;
-  const double smallest_size = rank == 2 ? 2000 : 1000;
+  const double smallest_size = rank == 2 ? 2000 : cells_in_lanes ? 0 : 1000;
   const auto product = size < smallest_size ? std::nullopt : KroneckerBasis::of(*largest, 0);
   const double pieces = product ? double(product->pieces().size()) : 0;
   // A matrix has a loop nest for each pair of pieces, which many tiny pieces do not repay.

@@ -16,6 +16,7 @@ Rule choose_rule(const Integral& integral, const gem::Expr& integrand,
                  const std::vector<Argument>& arguments, Cell entity_cell, const Options& options);
 
 /// Whether sums over the points of `rule` should be taken one axis at a time.
-bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral, int rank);
+bool is_worth_factorising(const Rule& rule, Cell entity_cell, const Integral& integral, int rank,
+                          bool cells_in_lanes);
 
 }  // namespace gemcut::forms

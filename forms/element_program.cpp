@@ -8,6 +8,7 @@
 #include <gemcut/forms/element_program.hpp>
 #include <gemcut/forms/factorise.hpp>
 #include <gemcut/forms/parameters.hpp>
+#include <gemcut/forms/summands.hpp>
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -37,6 +38,8 @@ class ProgramBuilder {
       : place_(std::move(place)),
         arguments_(std::move(arguments)),
         scalar_type_(options.scalar_type),
+        convention_(convention),
+        samples_(convention.cells_in_lanes),
         parameters_(place_, roots, arguments_, tensor_shape, scalar_type_, convention, samples_),
         output_(parameters_.tensor(), convention.mode),
         pullback_(samples_, parameters_.inputs) {}
@@ -52,26 +55,18 @@ class ProgramBuilder {
   /// Adds `weight * scale * scalar`, summed over `summed`, to the tensor at `leading` and the DoFs.
   void add(const gem::Expr& scalar, const gem::Expr& scale, const gem::Expr& weight,
            const Indices& summed, const gem::Exprs& leading, bool diagonal) {
-    std::vector<Term> terms = factorise(scalar, scale, arguments_, pullback_, samples_);
-    gem::Exprs coefficients;
-    for (const Term& term : terms) coefficients.push_back(term.coefficient);
-    coefficients = samples_.evaluate(coefficients);
     // By target, and by the indices to sum over.
     std::vector<std::pair<std::pair<gem::Expr, Indices>, std::vector<gem::Monomial>>> sums;
-    for (std::size_t k = 0; k < terms.size(); ++k) {
-      std::vector<Sample>& factors = terms[k].factors;
+    for (Summand& summand : summands(scalar, scale, weight, summed)) {
+      std::vector<Sample>& factors = summand.factors;
       if (diagonal && !move_to_diagonal(factors)) continue;
-      Indices indices = summed;
-      for (const Sample& factor : factors) {
-        indices = gem::unite(indices, pullback_.open_indices(factor.site));
-      }
-      gem::Monomial scalars{weight, coefficients[k]};
+      gem::Monomial scalars{summand.weight, summand.coefficient};
       // Functions that were pushed forward are the same at all points, and so stay out of the sum.
       if (!factors.empty() && factors.front().combination >= 0) {
-        scalars = {gem::index_sum(std::exchange(indices, {}), weight * coefficients[k])};
+        scalars = {gem::index_sum(std::exchange(summand.summed, {}), scalars[0] * scalars[1])};
       }
       for (const auto& [subscripts, monomial] : products(factors, leading, scalars, diagonal)) {
-        gem::entry(sums, {output_.variable.at(subscripts), indices}).push_back(monomial);
+        gem::entry(sums, {output_.variable.at(subscripts), summand.summed}).push_back(monomial);
       }
     }
     for (const auto& [key, monomials] : sums) {
@@ -84,6 +79,7 @@ class ProgramBuilder {
   ElementProgram finish(std::string name) {
     for (const auto& [target, value] : values_) output_.contribute(target, value);
     gem::Program program{{output_}, std::move(name), parameters_.variables};
+    if (convention_.trial_dofs) program.parameters.push_back(*convention_.trial_dofs);
     if (part_type(scalar_type_) == DType::float32) program = in_single_precision(program);
     const bool needs_permutations =
         parameters_.selectors && parameters_.selectors->permutation &&
@@ -93,6 +89,31 @@ class ProgramBuilder {
   }
 
  private:
+  Summands summands(const gem::Expr& scalar, gem::Expr scale, gem::Expr weight,
+                    const Indices& summed) {
+    const bool is_vector = arguments_.size() == (convention_.trial_dofs ? 2 : 1);
+    // Where the measure varies from point to point, the weights join it for one product.
+    if (is_vector && convention_.cells_in_lanes && !pullback_.is_affine()) {
+      scale = samples_.opaque(std::exchange(weight, 1.0)) * scale;
+    }
+    const std::vector<Term> terms = factorise(scalar, scale, arguments_, pullback_, samples_);
+    gem::Exprs coefficients;
+    for (const Term& term : terms) coefficients.push_back(term.coefficient);
+    coefficients = samples_.evaluate(coefficients);
+
+    Summands all;
+    for (const Term& term : terms) {
+      Indices indices = summed;
+      for (const Sample& factor : term.factors) {
+        indices = gem::unite(indices, pullback_.open_indices(factor.site));
+      }
+      all.push_back({term.factors, indices, weight, coefficients[all.size()]});
+    }
+    if (convention_.trial_dofs) all = with_trial_dofs(all, *convention_.trial_dofs, samples_);
+    return is_vector && convention_.cells_in_lanes ? with_collocated_derivatives(all, samples_)
+                                                   : all;
+  }
+
   static gem::Program in_single_precision(gem::Program program) {
     const auto narrow = [](DType dtype) {
       return dtype == DType::float64      ? DType::float32
@@ -133,6 +154,7 @@ class ProgramBuilder {
   Place place_;
   std::vector<Argument> arguments_;
   DType scalar_type_;
+  Convention convention_;
   Samples samples_;
   Parameters parameters_;
   gem::Output output_;
@@ -205,7 +227,7 @@ ElementProgram integral_program(const Form& form, const Options& options,
   for (const Argument& argument : form.arguments()) {
     shape.emplace_back(place.sides * argument.space().dof_count());
   }
-  if (diagonal) shape.pop_back();
+  if (diagonal || convention.trial_dofs) shape.pop_back();
 
   ProgramBuilder builder{place, form.roots(), form.arguments(), shape, options, convention};
   Pullback& pullback = builder.pullback();
@@ -214,7 +236,9 @@ ElementProgram integral_program(const Form& form, const Options& options,
     if (is_complex(options.scalar_type)) require_sesquilinear(integrand);
     Rule rule = choose_rule(integral, pullback.specialised(integrand), form.arguments(),
                             place.entity_cell, options);
-    const bool by_axis = is_worth_factorising(rule, place.entity_cell, integral, form.rank());
+    const int rank = convention.trial_dofs ? 1 : form.rank();
+    const bool by_axis =
+        is_worth_factorising(rule, place.entity_cell, integral, rank, convention.cells_in_lanes);
     const int site = builder.add_site(std::move(rule), by_axis);
     gem::Expr scalar = pullback.at_site(integrand, site).front();
     gem::Expr scale = pullback.entity_map(site).scale();

@@ -10,10 +10,15 @@
 
 namespace gemcut::forms {
 
-/// What differs between UFCx and a kernel that is called from C++.
+/// What differs between UFCx, a kernel that is called from C++, and one over a whole mesh.
 struct Convention {
   gem::Output::Mode mode;
   bool three_coordinates;  ///< For each node, whatever the geometric dimension.
+  /// Whether the vector lanes will hold cells. Short loops then waste none, so sums are always
+  /// factorised.
+  bool cells_in_lanes = false;
+  /// If set, a bilinear form's tensor is its matrix times this array, which is one more parameter.
+  std::optional<gem::Expr> trial_dofs{};
 };
 
 /// Its parameters are, in order: the tensor; the coordinates; each of

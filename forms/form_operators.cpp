@@ -81,6 +81,12 @@ Form adjoint(const Form& form) {
   return Form{map_integrands(swapped, [](const Expr& e) { return conj(e); }), swapped.arguments()};
 }
 
+Form transpose(const Form& form) {
+  if (form.rank() != 2) throw InputError("transpose(): the form is not bilinear");
+  const Argument &v = form.arguments()[0], &u = form.arguments()[1];
+  return replace(form, {{v, conj(trial_function(v.space()))}, {u, conj(test_function(u.space()))}});
+}
+
 Form lhs(const Form& form) {
   const Argument* u = trial_function_of(form);
   if (u == nullptr) throw InputError("lhs(): the form has no trial function");

@@ -20,6 +20,8 @@ Form action(const Form& form, const Expr& function);
 
 /// The conjugate transpose of a bilinear form.
 Form adjoint(const Form& form);
+/// The form whose matrix is the transpose, with nothing conjugated.
+Form transpose(const Form& form);
 
 /// Given `a(u, v) - L(v)`, these are a and L.
 Form lhs(const Form& form);

@@ -11,7 +11,7 @@
 namespace gemcut::forms {
 namespace {
 
-constexpr Convention convention{gem::Output::Mode::overwrite, false};
+const Convention convention{gem::Output::Mode::overwrite, false};
 constexpr std::size_t first_function = 2;  // After the tensor and the coordinates.
 
 impero::Batch batch_for(const ElementProgram& element) {

@@ -1,6 +1,8 @@
 // Samples: placeholders for the values of fields, and of their reference derivatives, at a site.
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include <gemcut/forms/samples.hpp>
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/index_set.hpp>
@@ -91,17 +93,63 @@ gem::Expr Samples::contract(const Sample& sample) {
   const Field& field = fields_[sample.field];
   const bool is_relative = field.relative && sample.derivative != Derivative{};
   const gem::Expr origin = is_relative ? field.dof(sample.side, sample.block, 0) : 0.0;
+  return contract(
+      sample, [&](const gem::Expr& k) { return field.dof(sample.side, sample.block, k) - origin; });
+}
+
+gem::Expr Samples::contract(const Sample& sample,
+                            const std::function<gem::Expr(const gem::Expr&)>& dof) {
+  if (const auto step = collocation(sample)) {
+    const auto& [lower, point, other, matrix] = *step;
+    const gem::Expr line = gem::component_tensor({point}, contract(lower, dof));
+    return gem::index_sum(other, matrix(point, other) * line(other));
+  }
   gem::Expr total;
-  for (const auto& [indices, dof, value] : functions_of(sample)) {
+  for (const auto& [indices, number, value] : functions_of(sample)) {
     if (block_of(sample).basis->traits().rule) {  // The table is the identity.
       gem::Expr point = 0;
       for (const Index& index : sites_[sample.site].indices) point = point * index.extent() + index;
-      return field.dof(sample.side, sample.block, point);
+      return dof(point);
     }
-    total = total +
-            gem::index_sum(indices, value * (field.dof(sample.side, sample.block, dof) - origin));
+    total = total + gem::index_sum(indices, value * dof(number));
   }
   return total;
+}
+
+gem::Expr Samples::with_dofs(const Sample& sample, const gem::Expr& dofs) {
+  if (sample.combination < 0) {
+    return contract(sample, [&](const gem::Expr& k) { return dofs(in_element(sample, k)); });
+  }
+  gem::Expr total;
+  for (const auto& [part, weight] : combinations_[sample.combination]) {
+    total = total + evaluate({weight}).front() * with_dofs(part, dofs);
+  }
+  return total;
+}
+
+std::optional<Collocation> Samples::collocation(const Sample& sample) {
+  if (!collocates_ || sample.combination >= 0) return std::nullopt;
+  Sample lower = sample;
+  const auto* order = std::ranges::find_if(sample.derivative, [](int n) { return n > 0; });
+  if (order == sample.derivative.end()) return std::nullopt;
+  const auto axis = static_cast<int>(order - sample.derivative.data());
+  --lower.derivative.at(axis);
+  const auto entries =
+      tabulation_for(sample).differentiation(sample.component, lower.derivative, axis);
+  if (!entries) return std::nullopt;
+
+  const Index& point = sites_[sample.site].indices[axis];
+  const std::string name = fmt::format("p{}", axis);
+  const auto extent = static_cast<int>(*point.extent().as_integer());
+  return Collocation{lower, point,
+                     indices_.try_emplace({name, "", 0, extent}, extent, name).first->second,
+                     gem::literal({extent, extent}, *entries)};
+}
+
+gem::Expr Samples::in_element(const Sample& sample, const gem::Expr& k) const {
+  const Layout::Block& block = block_of(sample);
+  const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
+  return k * block.stride + (start + block.offset);
 }
 
 gem::Exprs Samples::evaluate(const gem::Exprs& expressions) {
@@ -126,12 +174,8 @@ const std::vector<Functions>& Samples::basis_functions(const Sample& sample) {
     }
     return basis_functions_[sample] = {sum};
   }
-  const Layout::Block& block = block_of(sample);
-  const int start = sample.side == Side::minus ? fields_[sample.field].space.dof_count() : 0;
   std::vector<Functions> all = functions_of(sample);
-  for (Functions& functions : all) {
-    functions.dof = functions.dof * block.stride + (start + block.offset);
-  }
+  for (Functions& functions : all) functions.dof = in_element(sample, functions.dof);
   return basis_functions_[sample] = std::move(all);
 }
 

@@ -37,8 +37,19 @@ struct Sample {
 /// Samples of one block of an argument, each with its weight.
 using Combination = std::vector<std::pair<Sample, gem::Expr>>;
 
+/// How a derivative follows from the values of a lower one along a line of points:
+/// `sample[point] = sum{other}(matrix[point, other] * lower[other])`.
+struct Collocation {
+  Sample lower;
+  Index point, other;
+  gem::Expr matrix;
+};
+
 class Samples {
  public:
+  /// With `collocates`, derivatives are taken at the points where that is exact and cheaper.
+  explicit Samples(bool collocates = false) : collocates_(collocates) {}
+
   int add(Field field);
   int add(Site site);
   const Field& field(int number) const { return fields_[number]; }
@@ -65,15 +76,22 @@ class Samples {
 
   /// A sample that stands for a weighted sum of samples.
   Sample combined(Combination parts);
+  /// The value of a sample of an argument that has these DoFs.
+  gem::Expr with_dofs(const Sample& sample, const gem::Expr& dofs);
+  std::optional<Collocation> collocation(const Sample& sample);
 
  private:
   const Layout::Block& block_of(const Sample& sample) const;
+  /// The number, in the whole element, of DoF `k` of the sample's block.
+  gem::Expr in_element(const Sample& sample, const gem::Expr& k) const;
   Tabulation& tabulation_for(const Sample& sample);
   /// Fields of one role and one basis share their indices, so that their loops can fuse.
   std::vector<Functions> functions_of(const Sample& sample);
   gem::Expr contract(const Sample& sample);
+  gem::Expr contract(const Sample& sample, const std::function<gem::Expr(const gem::Expr&)>& dof);
   gem::Expr new_placeholder(gem::DType dtype);
 
+  bool collocates_;
   std::deque<Field> fields_;
   std::deque<Site> sites_;
   std::map<Sample, gem::Expr> placeholders_;

@@ -47,6 +47,40 @@ gem::Expr as_subscript(const gem::Expr& table, const gem::Indices& indices) {
   return position + gem::literal(dofs.front(), gem::DType::int64);
 }
 
+/// The derivatives of the Lagrange polynomials on some nodes, as (nodes, polynomials).
+std::vector<double> differentiation_matrix(const std::vector<double>& nodes) {
+  const std::size_t n = nodes.size();
+  std::vector<double> products(n, 1.0);
+  for (std::size_t k = 0; k < n * n; ++k) {
+    if (k / n != k % n) products[k / n] *= nodes[k / n] - nodes[k % n];
+  }
+  std::vector<double> matrix(n * n);
+  for (std::size_t k = 0; k < n * n; ++k) {
+    const std::size_t row = k / n;
+    if (row == k % n) continue;
+    matrix[k] = products[row] / products[k % n] / (nodes[row] - nodes[k % n]);
+    matrix[row * n + row] -= matrix[k];
+  }
+  snap(matrix);
+  return matrix;
+}
+
+/// Whether `matrix`, which is square, times `values` is `expected` to round-off.
+bool maps(const std::vector<double>& matrix, std::size_t rows, const std::vector<double>& values,
+          const std::vector<double>& expected) {
+  const std::size_t columns = values.size() / rows;
+  double largest = 1;
+  for (const double entry : expected) largest = std::max(largest, std::abs(entry));
+  for (std::size_t k = 0; k < expected.size(); ++k) {
+    double error = expected[k];
+    for (std::size_t p = 0; p < rows; ++p) {
+      error -= matrix[k / columns * rows + p] * values[p * columns + k % columns];
+    }
+    if (!(std::abs(error) <= 1e-13 * largest)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Tabulation::Tabulation(std::shared_ptr<const Basis> basis, const Site& site, int order)
@@ -176,6 +210,30 @@ Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_inde
   result.dof = as_subscript(by_slots(piece.dofs), result.indices);
   if (std::ranges::count(piece.signs, -1) > 0) result.value = result.value * by_slots(piece.signs);
   return result;
+}
+
+std::optional<std::vector<double>> Tabulation::differentiation(int component,
+                                                               const Derivative& lower, int axis) {
+  if (!product_ || site_.selectors || !is_box(site_.cell)) return std::nullopt;
+  const auto& [factor, points] = slots_.begin()->second[axis];
+  if (factor != axis) return std::nullopt;
+  std::vector<double> nodes;
+  for (int p = 0; p < points.count; ++p) nodes.push_back(points.at(p, axis));
+  const std::vector<double> matrix = differentiation_matrix(nodes);
+
+  Derivative higher = lower;
+  ++higher.at(axis);
+  for (const Piece& piece : product_->pieces()) {
+    if (piece.component != component) continue;
+    // With few functions for its points, a basis is cheaper to differentiate than the points are.
+    const int functions = piece.extents[axis];
+    if (functions < 3 || 3 * points.count > 4 * functions ||
+        !maps(matrix, nodes.size(), product_->tabulate(piece, axis, lower, points),
+              product_->tabulate(piece, axis, higher, points))) {
+      return std::nullopt;
+    }
+  }
+  return matrix;
 }
 
 std::vector<Functions> Tabulation::functions(const IndexSource& new_index, Side side, int component,

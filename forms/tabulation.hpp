@@ -29,6 +29,11 @@ class Tabulation {
   std::vector<Functions> functions(const IndexSource& new_index, Side side, int component,
                                    const Derivative& derivative);
 
+  /// The square matrix that takes a derivative's values along one axis of the points to those of
+  /// the next derivative along it. There is none unless it is exact, and saves work.
+  std::optional<std::vector<double>> differentiation(int component, const Derivative& lower,
+                                                     int axis);
+
  private:
   /// A factor of the cell, and the points as it sees them.
   struct Slot {

@@ -6,7 +6,7 @@
 
 namespace gemcut::forms {
 
-constexpr Convention ufcx_convention{gem::Output::Mode::add, true};
+inline const Convention ufcx_convention{gem::Output::Mode::add, true};
 
 struct UfcxKernel {
   coffee::Statements definitions;
