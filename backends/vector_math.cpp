@@ -37,9 +37,12 @@ Statement define_vector_function(const std::string& name, Function function, Vec
   }
   const Call head{name, parameters};
   Define by_lanes{head, Cast{Value{type.name()}, Braces{std::move(lanes)}}};
-  // Compilers make single instructions of these two.
+  // Compilers make single instructions of the first two, and libmvec lacks the others.
   const int bytes = type.lanes * static_cast<int>(size_of(type.dtype));
-  if (function == Function::sqrt || function == Function::copysign || bytes < 16) return by_lanes;
+  if (function == Function::sqrt || function == Function::copysign || function > Function::log10 ||
+      bytes < 16) {
+    return by_lanes;
+  }
 
   const std::string symbol = fmt::format("_ZGV{}N{}{}_{}",
                                          bytes == 64   ? 'e'

@@ -18,7 +18,9 @@ gemcut_library(gem
   preevaluate.cpp
   print.cpp
   program.cpp
+  reduction.cpp
   retype.cpp
+  routine.cpp
   scalar.cpp
   scalarise.cpp
   separate.cpp

@@ -39,7 +39,7 @@ double bessel(double order, double x) {
 }
 
 const Definition& definition(Function function) {
-  static constexpr std::array<Definition, 24> table{{
+  static constexpr std::array<Definition, 46> table{{
       for_all("fabs", 1, [](auto x, auto) { return std::abs(x); }),
       for_all("sqrt", 1, [](auto x, auto) { return std::sqrt(x); }),
       for_all("exp", 1, [](auto x, auto) { return std::exp(x); }),
@@ -60,6 +60,28 @@ const Definition& definition(Function function) {
       {"atan2", 2, [](double x, double y) { return std::atan2(x, y); }, nullptr},
       {"hypot", 2, [](double x, double y) { return std::hypot(x, y); }, nullptr},
       {"copysign", 2, [](double x, double y) { return std::copysign(x, y); }, nullptr},
+      {"acosh", 1, [](double x, double) { return std::acosh(x); }, nullptr},
+      {"atanh", 1, [](double x, double) { return std::atanh(x); }, nullptr},
+      {"cbrt", 1, [](double x, double) { return std::cbrt(x); }, nullptr},
+      {"erfc", 1, [](double x, double) { return std::erfc(x); }, nullptr},
+      {"exp2", 1, [](double x, double) { return std::exp2(x); }, nullptr},
+      {"expm1", 1, [](double x, double) { return std::expm1(x); }, nullptr},
+      {"log2", 1, [](double x, double) { return std::log2(x); }, nullptr},
+      {"log10", 1, [](double x, double) { return std::log10(x); }, nullptr},
+      {"lgamma", 1, [](double x, double) { return std::lgamma(x); }, nullptr},
+      {"tgamma", 1, [](double x, double) { return std::tgamma(x); }, nullptr},
+      {"logb", 1, [](double x, double) { return std::logb(x); }, nullptr},
+      {"ceil", 1, [](double x, double) { return std::ceil(x); }, nullptr},
+      {"floor", 1, [](double x, double) { return std::floor(x); }, nullptr},
+      {"rint", 1, [](double x, double) { return std::rint(x); }, nullptr},
+      {"round", 1, [](double x, double) { return std::round(x); }, nullptr},
+      {"trunc", 1, [](double x, double) { return std::trunc(x); }, nullptr},
+      {"fdim", 2, [](double x, double y) { return std::fdim(x, y); }, nullptr},
+      {"fmax", 2, [](double x, double y) { return std::fmax(x, y); }, nullptr},
+      {"fmin", 2, [](double x, double y) { return std::fmin(x, y); }, nullptr},
+      {"fmod", 2, [](double x, double y) { return std::fmod(x, y); }, nullptr},
+      {"nextafter", 2, [](double x, double y) { return std::nextafter(x, y); }, nullptr},
+      {"remainder", 2, [](double x, double y) { return std::remainder(x, y); }, nullptr},
       {"bessel_j", 2, bessel<Function::bessel_j>, nullptr},
       {"bessel_y", 2, bessel<Function::bessel_y>, nullptr},
       {"bessel_i", 2, bessel<Function::bessel_i>, nullptr},
@@ -128,6 +150,9 @@ Number unrounded(Op op, Function function, DType dtype, const Number& a, const N
     case Op::logical_not:
       return truth(as_double(a) == 0);
     case Op::call:
+      if (function == Function::nextafter && dtype == DType::float32) {
+        return double{std::nextafter(float(as_double(a)), float(as_double(b)))};
+      }
       return apply(function, a, b);
     case Op::negate:
     case Op::add:

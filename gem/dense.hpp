@@ -6,8 +6,10 @@
 #include <span>
 #include <vector>
 
+#include <gemcut/gem/error.hpp>
 #include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 
@@ -22,6 +24,7 @@ namespace gemcut::gem {
 ///   integer(value)         the value as a subscript, if it is one
 ///   apply(node, operands)  a function of scalars
 ///   add(a, b, dtype)       one step of a sum
+///   fold(node, totals, terms)  one step of a reduce, in place
 ///   out_of_bounds(node)    the result of an access that leaves its array
 ///   admit(node, count)     may throw if so many entries are too many
 template <class Domain>
@@ -74,13 +77,22 @@ class DenseEvaluator {
       }
       return entries;
     }
-    if (op == Op::index_sum) {
-      entries.assign(count(extents_of(node.free_indices())), domain_.number(0.0, node.dtype()));
+    if (op == Op::index_sum || op == Op::scatter) {
+      entries.assign(count(extents_of(node.free_indices())) * count(node.shape()),
+                     domain_.number(0.0, node.dtype()));
+    }
+    if (op == Op::external) {
+      throw UnsupportedError("only compiled code can call '" + node.symbol().name + "'");
+    }
+    for (auto n = op == Op::reduce ? count(extents_of(node.free_indices())) : 0; n > 0; --n) {
+      for (const Expr& start : identities_of(node)) {
+        entries.push_back(domain_.number(*start.number(), node.dtype()));
+      }
     }
     std::vector<std::pair<const Entries*, Point>> sources;
     for (const Expr& e : node.operands()) sources.emplace_back(&done_.at(e), strides(loops, e));
     const Point own = strides(loops, node);
-    const Point shape = op == Op::indexed ? extents(node.operand(0).shape()) : Point{};
+    const Point shape = extents(op == Op::indexed ? node.operand(0).shape() : node.shape());
     Entries operands;
     for (Grid grid{extents(extents_of(loops))}; !grid.done(); grid.advance()) {
       operands.clear();
@@ -96,7 +108,14 @@ class DenseEvaluator {
       } else if (op == Op::index_sum) {
         Value& sum = entries[grid.offset(own)];
         sum = domain_.add(sum, operands.front(), node.dtype());
-      } else if (op == Op::component_tensor || op == Op::list_tensor) {
+      } else if (op == Op::scatter) {
+        const auto position = locate(shape, {operands.begin() + 1, operands.end()});
+        if (!position) throw InputError("a scatter writes out of bounds");
+        Value& sum = entries[grid.offset(own) + *position];
+        sum = domain_.add(sum, operands.front(), node.dtype());
+      } else if (op == Op::reduce) {
+        domain_.fold(node, std::span{entries}.subspan(grid.offset(own), operands.size()), operands);
+      } else if (!node.is_scalar()) {
         entries.insert(entries.end(), operands.begin(), operands.end());
       } else {
         entries.push_back(domain_.apply(node, operands));

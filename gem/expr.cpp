@@ -28,14 +28,16 @@ bool same_symbol(const Symbol& a, const Symbol& b) {
 
 bool same_node(const Node& a, const Node& b) {
   return a.op == b.op && a.dtype == b.dtype && a.function == b.function &&
-         a.operands == b.operands && a.shape == b.shape && a.indices == b.indices &&
+         a.reduction == b.reduction && a.storage == b.storage && a.operands == b.operands &&
+         a.shape == b.shape && a.indices == b.indices &&
          std::ranges::equal(a.values, b.values, {}, bits_of, bits_of) &&
-         (a.op != Op::variable || same_symbol(*a.symbol, *b.symbol));
+         (!a.symbol || same_symbol(*a.symbol, *b.symbol));
 }
 
 void derive_hashes(Node& node) {
   std::uint64_t hash = mix(mix(static_cast<std::uint64_t>(node.op), std::uint64_t(node.dtype)),
                            static_cast<std::uint64_t>(node.function));
+  hash += mix(std::uint64_t(node.reduction), std::uint64_t(node.storage)) - mix(0, 0);
   for (const Expr& extent : node.shape) hash = mix(hash, extent.structural_hash());
   for (const Number& value : node.values) {
     const auto [real, imaginary] = bits_of(value);
@@ -178,9 +180,14 @@ bool Expr::is_filled_with(double value) const {
          });
 }
 
-Index::Index(const Expr& extent, std::string name) {
+Index::Index(const Expr& extent, std::string name)
+    : Index(ragged(checked_extent(extent), std::move(name))) {}
+
+Index Index::ragged(const Expr& extent, std::string name) {
   static std::atomic<std::uint64_t> count = 0;
-  data_ = std::make_shared<const Data>(Data{checked_extent(extent), std::move(name), count++});
+  Index index;
+  index.data_ = std::make_shared<const Data>(Data{extent, std::move(name), count++});
+  return index;
 }
 
 bool precedes(const Expr& a, const Expr& b) {

@@ -50,6 +50,23 @@ enum class Op : std::uint8_t {
   component_tensor,  ///< A scalar, with the bound indices turned into axes.
   list_tensor,       ///< An array that lists its scalar entries, in row-major order.
   index_sum,         ///< The sum of a scalar over the bound indices.
+  // For array programs.
+  reduce,        ///< A Reduction of a scalar over the bound indices. It is never a sum.
+  intermediate,  ///< As a component_tensor, with a name and a Storage. Nothing folds through it.
+  scatter,   ///< Zeros, with operand 0 added at the subscripts after it, over the bound indices.
+  external,  ///< One call of a Routine on the operands. Only `result` may use it.
+  result,    ///< One of the arrays that the call in operand 0 gives.
+};
+
+/// Of booleans, the minimum is "all" and the maximum is "any". Of reals, a NaN wins.
+enum class Reduction : std::uint8_t { product, minimum, maximum };
+
+/// How the entries of an intermediate reach those that use them.
+enum class Storage : std::uint8_t {
+  automatic,  ///< Whichever of the others is cheapest.
+  stored,     ///< Each is computed once, into a temporary.
+  inlined,    ///< Each is computed where it is used.
+  function,   ///< Each is computed where it is used, by one helper function.
 };
 
 /// The functions of <math.h> with the same names, and then Bessel's.
@@ -75,6 +92,28 @@ enum class Function : std::uint8_t {
   atan2,
   hypot,
   copysign,
+  acosh,
+  atanh,
+  cbrt,
+  erfc,
+  exp2,
+  expm1,
+  log2,
+  log10,
+  lgamma,
+  tgamma,
+  logb,
+  ceil,
+  floor,
+  rint,
+  round,
+  trunc,
+  fdim,
+  fmax,
+  fmin,
+  fmod,
+  nextafter,
+  remainder,
   // Of an order, which is a number in [0, max_bessel_order], and a real x. For x < 0 they are NaN,
   // except J and I of a whole order.
   bessel_j,
@@ -119,16 +158,20 @@ class Expr {
   const Expr& operand(std::size_t i) const { return operands()[i]; }
   /// In order of creation.
   const Indices& free_indices() const;
-  /// Of a component_tensor or an index_sum.
+  /// Of a component_tensor, an index_sum, a reduce, an intermediate or a scatter.
   const Indices& bound_indices() const;
   /// Of an index node.
   const Index& index() const;
   /// Of a literal, in row-major order.
   const std::vector<Number>& values() const;
-  /// Of a variable.
+  /// Of a variable, an intermediate or an external call.
   const Symbol& symbol() const;
   /// Of a call.
   Function function() const;
+  /// Of a reduce.
+  Reduction reduction() const;
+  /// Of an intermediate.
+  Storage storage() const;
   /// The number of nodes if none were shared; it saturates.
   std::uint32_t tree_size() const;
   /// The same in every run and process. It does not tell apart indices that look alike.
@@ -167,6 +210,9 @@ class Index {
  public:
   explicit Index(const Expr& extent, std::string name = "i");
 
+  /// For finished loop trees only: the extent may be any int64 expression, in other indices too.
+  static Index ragged(const Expr& extent, std::string name);
+
   const Expr& extent() const { return data_->extent; }
   const std::string& name() const { return data_->name; }
   std::uint64_t serial() const { return data_->serial; }
@@ -180,6 +226,8 @@ class Index {
     std::string name;
     std::uint64_t serial;
   };
+  Index() = default;
+
   std::shared_ptr<const Data> data_;
 };
 
@@ -209,6 +257,8 @@ struct Node {
   Shape shape{};
   Indices indices{};
   Function function{};
+  Reduction reduction{};
+  Storage storage{};
   std::vector<Number> values{};
   std::shared_ptr<const Symbol> symbol{};
 
@@ -229,6 +279,8 @@ inline const Index& Expr::index() const { return node_->indices.front(); }
 inline const std::vector<Number>& Expr::values() const { return node_->values; }
 inline const Symbol& Expr::symbol() const { return *node_->symbol; }
 inline Function Expr::function() const { return node_->function; }
+inline Reduction Expr::reduction() const { return node_->reduction; }
+inline Storage Expr::storage() const { return node_->storage; }
 inline std::uint32_t Expr::tree_size() const { return node_->tree_size; }
 inline std::uint64_t Expr::structural_hash() const { return node_->structural_hash; }
 

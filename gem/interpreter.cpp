@@ -55,6 +55,21 @@ struct Numbers {
     return calculate(Op::add, {}, dtype, std::array{*a, *b});
   }
 
+  static void fold(const Expr& node, std::span<Value> totals, const std::vector<Value>& terms) {
+    Exprs so_far;
+    Exprs next;
+    for (std::size_t k = 0; k < terms.size() && totals[k] && terms[k]; ++k) {
+      so_far.push_back(literal(*totals[k], node.dtype()));
+      next.push_back(literal(*terms[k], node.dtype()));
+    }
+    if (next.size() < terms.size()) {
+      std::ranges::fill(totals, std::nullopt);
+    } else {
+      std::ranges::transform(combine(node.reduction(), so_far, next), totals.begin(),
+                             &Expr::number);
+    }
+  }
+
   static Value out_of_bounds(const Expr& /*access*/) { return std::nullopt; }
   static void admit(const Expr& /*node*/, double /*count*/) {}
 

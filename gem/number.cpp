@@ -31,7 +31,7 @@ Number convert(const Number& number, DType dtype) {
   if (is_real(dtype)) return rounded(real);
   if (dtype == DType::boolean) return std::int64_t{real != 0};
   const auto* exact = std::get_if<std::int64_t>(&number);
-  if (exact == nullptr && (real != std::trunc(real) || std::abs(real) >= 0x1p63)) {
+  if (exact == nullptr && (real != std::trunc(real) || real >= 0x1p63 || real < -0x1p63)) {
     throw InputError(fmt::format("{} is not a value of {}", real, name_of(dtype)));
   }
   const std::int64_t integer = exact != nullptr ? *exact : static_cast<std::int64_t>(real);

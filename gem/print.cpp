@@ -3,6 +3,8 @@
 
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/reduction.hpp>
+#include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {
@@ -115,6 +117,17 @@ Printer::Text Printer::spell(const Expr& node, const ExprMap<Text>& done) {
       return function(fmt::format("tensor{{{}}}", join(ranges)));
     case Op::index_sum:
       return function(fmt::format("sum{{{}}}", join(ranges)));
+    case Op::reduce:
+      return function(fmt::format("{}{{{}}}", name_of(node.reduction()), join(ranges)));
+    case Op::intermediate:
+      return function(fmt::format(
+          "{}{{{}}}", node.symbol().name.empty() ? "array" : node.symbol().name, join(ranges)));
+    case Op::scatter:
+      return function(fmt::format("scatter{{{}}}", join(ranges)));
+    case Op::external:
+      return function(node.symbol().name);
+    case Op::result:
+      return function(fmt::format("result{}", position_of(node)));
     default:
       return function("list" + to_string(node.shape()));
   }

@@ -20,9 +20,6 @@ Output::Output(Expr variable, Mode mode) : variable(std::move(variable)), mode(m
       array.symbol().bound) {
     throw InputError(fmt::format("an output must be a plain variable, not {}", describe(array)));
   }
-  if (array.dtype() == DType::boolean) {
-    throw UnsupportedError(fmt::format("the output {} is boolean", describe(array)));
-  }
 }
 
 Output& Output::contribute(const Expr& target, const Expr& value) {

@@ -136,6 +136,10 @@ Expr connect(Op op, std::string_view name, double absorbing, const Expr& a, cons
   return fold_commutative(op, DType::boolean, a, b);
 }
 
+Expr or_is_nan(const Expr& condition, const Expr& a) {
+  return is_floating(a.dtype()) ? logical_or(condition, logical_not(equal(a, a))) : condition;
+}
+
 }  // namespace
 
 DType common_dtype(const Expr& a, const Expr& b) {
@@ -159,6 +163,14 @@ Expr cast(const Expr& a, DType dtype) {
   }
   if (a.dtype() == DType::int32 && dtype == DType::int64) return widened(a);
   return fold(Op::cast, dtype, {a});
+}
+
+Expr truncate(const Expr& a, DType dtype) {
+  require(is_real(a.dtype()) && a.is_scalar() && is_integer(dtype), "truncate()", "a real", a);
+  const Expr limit = literal(dtype == DType::int32 ? 0x1p31 : 0x1p63, a.dtype());
+  const Expr whole = call(Function::trunc, {a});
+  const Expr safe = conditional(call(Function::fabs, {a}) < limit, whole, -limit);
+  return safe.number() ? literal(*safe.number(), dtype) : fold(Op::cast, dtype, {safe});
 }
 
 Expr operator-(const Expr& a) {
@@ -221,6 +233,21 @@ Expr floor_divide(const Expr& a, const Expr& b) {
   const DType dtype = common_dtype(a, b);
   if (b.is_filled_with(1)) return cast(a, dtype);
   return fold(Op::floor_divide, dtype, {cast(a, dtype), cast(b, dtype)});
+}
+
+Expr floor_remainder(const Expr& a, const Expr& b) {
+  const Expr rest = a - b * floor_divide(a, b);
+  return conditional(equal(b, 0), zeros({}, rest.dtype()), rest);
+}
+
+Expr minimum(const Expr& a, const Expr& b) {
+  if (common_dtype(a, b) == DType::boolean) return logical_and(a, b);
+  return conditional(or_is_nan(a < b, a), a, b);
+}
+
+Expr maximum(const Expr& a, const Expr& b) {
+  if (common_dtype(a, b) == DType::boolean) return logical_or(a, b);
+  return conditional(or_is_nan(b < a, a), a, b);
 }
 
 Expr conj(const Expr& a) {

@@ -12,6 +12,10 @@ namespace gemcut::gem {
 /// A cast may lower the precision but not the kind: boolean, integer, real, complex.
 Expr cast(const Expr& a, DType dtype);
 
+/// A real scalar as an integer, rounded towards zero. A NaN, or a value out of range, gives the
+/// lowest integer.
+Expr truncate(const Expr& a, DType dtype);
+
 Expr operator-(const Expr& a);
 Expr operator+(const Expr& a, const Expr& b);
 Expr operator-(const Expr& a, const Expr& b);
@@ -19,6 +23,12 @@ Expr operator*(const Expr& a, const Expr& b);
 /// True division: integers are promoted to float64.
 Expr operator/(const Expr& a, const Expr& b);
 Expr floor_divide(const Expr& a, const Expr& b);
+/// What `floor_divide` leaves: it has the sign of b, and is 0 where b is 0.
+Expr floor_remainder(const Expr& a, const Expr& b);
+
+/// Of two real, integer or boolean scalars. A NaN wins.
+Expr minimum(const Expr& a, const Expr& b);
+Expr maximum(const Expr& a, const Expr& b);
 
 Expr conj(const Expr& a);
 Expr real(const Expr& a);

@@ -27,6 +27,10 @@ struct Scalars {
   static std::optional<std::int64_t> integer(const Expr& value) { return value.as_integer(); }
   static Expr apply(const Expr& node, const Exprs& operands) { return rebuild(node, operands); }
   static Expr add(const Expr& a, const Expr& b, DType /*dtype*/) { return a + b; }
+  static void fold(const Expr& node, std::span<Expr> totals, const Exprs& terms) {
+    std::ranges::copy(combine(node.reduction(), {totals.begin(), totals.end()}, terms),
+                      totals.begin());
+  }
 
   static Expr out_of_bounds(const Expr& access) {
     throw InputError(describe(access) + " has a subscript that is out of range, or not constant");

@@ -3,6 +3,7 @@
 
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/complex_pair.hpp>
+#include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/split_complex.hpp>
 #include <gemcut/gem/subscript.hpp>
@@ -60,6 +61,10 @@ Pair split(const Expr& node, const Exprs& re, Exprs im) {
       return a / b;
     case Op::call:
       return call(node.function(), a, b);
+    case Op::reduce: {
+      const Expr product = product_of_pairs(node.bound_indices(), a.re, a.im);
+      return {product(0), product(1)};
+    }
     case Op::delta:
       return {delta(a.re, b.re, dtype), zero};
     case Op::equal:

@@ -3,9 +3,12 @@
 #include <cstdlib>
 
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {
 namespace {
@@ -130,6 +133,21 @@ std::optional<Range> range_of(const Expr& integer) {
     total.high += std::max(range->low * coefficient, range->high * coefficient);
   }
   return total;
+}
+
+std::optional<Expr> index_arithmetic(const Expr& access) {
+  const Expr& array = array_of(access);
+  if (array.op() != Op::intermediate || is_floating(array.dtype()) ||
+      (array.storage() != Storage::automatic && array.storage() != Storage::inlined) ||
+      array.tree_size() > largest_analysed ||
+      std::ranges::any_of(post_order({array}), is_reduction)) {
+    return std::nullopt;
+  }
+  Substitution substitution;
+  for (const Index& axis : array.bound_indices()) {
+    substitution.emplace_back(axis, access.operand(substitution.size() + 1));
+  }
+  return substitute(array.operand(0), substitution);
 }
 
 bool plainly_in_bounds(const Shape& shape, std::span<const Expr> subscripts) {

@@ -40,6 +40,10 @@ struct Range {
 /// Constant bounds on an integer expression.
 std::optional<Range> range_of(const Expr& integer);
 
+/// What an entry of an intermediate stands for, if that is a little integer or boolean arithmetic.
+/// Such entries are inlined, so the bounds proof may look through them.
+std::optional<Expr> index_arithmetic(const Expr& access);
+
 bool plainly_in_bounds(const Shape& shape, std::span<const Expr> subscripts);
 
 /// Whether a node is an access that might leave its array.

@@ -44,7 +44,7 @@ class Substituter {
 
  private:
   static bool binds(const Expr& node) {
-    return node.op() == Op::index_sum || node.op() == Op::component_tensor;
+    return node.op() != Op::index && !node.bound_indices().empty();
   }
 
   /// The node's bound indices, with a new one for each that a replacement mentions.
@@ -80,9 +80,7 @@ class Substituter {
     if (node.op() == Op::index) return cast(task.substitution.front().second, DType::int64);
     Exprs operands;
     for (const Task& input : inputs(task)) operands.push_back(done_.at(input));
-    if (!binds(node)) return rebuild(node, operands);
-    return node.op() == Op::index_sum ? index_sum(safe_binders(task), operands.front())
-                                      : component_tensor(safe_binders(task), operands.front());
+    return binds(node) ? rebind(node, safe_binders(task), operands) : rebuild(node, operands);
   }
 
   std::unordered_map<Task, Expr, TaskHash> done_;

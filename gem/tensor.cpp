@@ -29,18 +29,6 @@ void require_entries(std::string_view what, const Shape& shape, std::size_t coun
   }
 }
 
-void require_binder(std::string_view what, const Indices& indices, const Expr& body) {
-  if (!body.is_scalar()) {
-    throw InputError(
-        fmt::format("{}: expected a scalar, found shape {}", what, to_string(body.shape())));
-  }
-  for (const Index& index : indices) {
-    if (std::ranges::count(indices, index) > 1) {
-      throw InputError(fmt::format("{}: the index {} is given twice", what, index.name()));
-    }
-  }
-}
-
 /// The row-major position of constant subscripts that are known to be in range.
 std::optional<std::size_t> constant_position(const Shape& shape, const Exprs& subscripts) {
   std::int64_t position = 0;
@@ -60,10 +48,12 @@ bool is_view(const Expr& tensor) {
 }
 
 std::optional<Expr> fold_indexed(const Expr& array, const Exprs& subscripts) {
-  if (array.op() == Op::variable || !plainly_in_bounds(array.shape(), subscripts)) {
+  const Op op = array.op();
+  if ((op != Op::literal && op != Op::list_tensor && op != Op::component_tensor) ||
+      !plainly_in_bounds(array.shape(), subscripts)) {
     return std::nullopt;
   }
-  if (array.op() == Op::component_tensor) {
+  if (op == Op::component_tensor) {
     const Indices& axes = array.bound_indices();
     if (subscripts == Exprs(axes.begin(), axes.end())) return array.operand(0);
     if (!is_view(array)) return std::nullopt;
@@ -182,6 +172,18 @@ Expr component_tensor(const Indices& axes, const Expr& entry) {
                        .indices = axes});
 }
 
+Expr intermediate(const Indices& axes, const Expr& entry, Storage storage, std::string name) {
+  require_binder("an array's entry", axes, entry);
+  if (axes.empty()) return entry;
+  return Expr::intern({.op = Op::intermediate,
+                       .dtype = entry.dtype(),
+                       .operands = {entry},
+                       .shape = extents_of(axes),
+                       .indices = axes,
+                       .storage = storage,
+                       .symbol = std::make_shared<const Symbol>(Symbol{std::move(name)})});
+}
+
 Expr list_tensor(const Exprs& items) {
   if (items.empty()) throw InputError("list_tensor(): expected at least one item");
   Shape shape = items.front().shape();
@@ -243,6 +245,32 @@ Expr index_sum(const Indices& indices, const Expr& term) {
                                  .dtype = dtype,
                                  .operands = {cast(term, dtype)},
                                  .indices = std::move(summed)});
+}
+
+Expr scatter(const Shape& shape, const Indices& indices, const Exprs& subscripts,
+             const Expr& term) {
+  require_binder("scatter()", indices, term);
+  const DType dtype = std::max(term.dtype(), DType::int32);
+  if (shape.empty()) return index_sum(indices, term);
+  Exprs operands = indexed(variable("the scatter's result", shape), subscripts).operands();
+  operands.front() = cast(term, dtype);
+  return Expr::intern({.op = Op::scatter,
+                       .dtype = dtype,
+                       .operands = std::move(operands),
+                       .shape = checked_shape(shape),
+                       .indices = indices.empty() ? Indices{Index{1}} : indices});
+}
+
+void require_binder(std::string_view what, const Indices& indices, const Expr& body) {
+  if (!body.is_scalar()) {
+    throw InputError(
+        fmt::format("{}: expected a scalar, found shape {}", what, to_string(body.shape())));
+  }
+  for (const Index& index : indices) {
+    if (std::ranges::count(indices, index) > 1) {
+      throw InputError(fmt::format("{}: the index {} is given twice", what, index.name()));
+    }
+  }
 }
 
 Indices indices_for(const Shape& shape) {

@@ -38,6 +38,11 @@ Expr indexed(const Expr& array, const Indices& subscripts);
 /// The tensor whose entry at `axes` is `entry`. It repeats along an axis that `entry` lacks.
 Expr component_tensor(const Indices& axes, const Expr& entry);
 
+/// The same tensor as a step of an array program: `place_intermediates` settles its storage, and a
+/// temporary or a function that holds it takes its name. Without axes it is just `entry`.
+Expr intermediate(const Indices& axes, const Expr& entry, Storage storage = Storage::automatic,
+                  std::string name = "");
+
 /// Stacks items of one constant shape along a new first axis.
 Expr list_tensor(const Exprs& items);
 /// An array of constant shape, from its scalar entries in row-major order.
@@ -48,6 +53,12 @@ Expr index_sum(const Indices& indices, const Expr& term);
 inline Expr index_sum(const Index& index, const Expr& term) {
   return index_sum(Indices{index}, term);
 }
+
+/// The array of zeros to which `term` is added at `subscripts`, for each value of the indices.
+Expr scatter(const Shape& shape, const Indices& indices, const Exprs& subscripts, const Expr& term);
+
+/// Throws, naming `what`, unless `body` is a scalar and the indices differ.
+void require_binder(std::string_view what, const Indices& indices, const Expr& body);
 
 /// A new index for each axis.
 Indices indices_for(const Shape& shape);

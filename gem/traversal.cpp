@@ -1,5 +1,7 @@
 // The one traversal and the one rewrite.
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/reduction.hpp>
+#include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -45,7 +47,11 @@ Expr rebuild(const Expr& node, const Exprs& operands) {
   const Expr &a = operands.front(), &b = operands.back();
   switch (node.op()) {
     case Op::cast:
-      return cast(a, node.dtype());
+      if (is_real(a.dtype()) && is_integer(node.dtype()) && !a.number()) {
+        return Expr::intern({.op = Op::cast, .dtype = node.dtype(), .operands = operands});
+      }
+      return a.number() && is_integer(node.dtype()) ? literal(*a.number(), node.dtype())
+                                                    : cast(a, node.dtype());
     case Op::delta:
       return delta(a, b, node.dtype());
     case Op::conjugate:
@@ -82,18 +88,38 @@ Expr rebuild(const Expr& node, const Exprs& operands) {
       return conditional(a, operands[1], b);
     case Op::indexed:
       return indexed(a, Exprs(operands.begin() + 1, operands.end()));
-    case Op::component_tensor:
-      return component_tensor(node.bound_indices(), a);
     case Op::list_tensor:
       return list_tensor(node.shape(), operands);
+    case Op::component_tensor:
     case Op::index_sum:
-      return index_sum(node.bound_indices(), a);
+    case Op::reduce:
+    case Op::intermediate:
+    case Op::scatter:
+      return rebind(node, node.bound_indices(), operands);
+    case Op::external:
+      return with_arguments(node, operands);
+    case Op::result:
+      return result_of(a, position_of(node), node.shape(), node.dtype());
     case Op::literal:
     case Op::variable:
     case Op::index:
       break;
   }
   throw InternalError("rebuild() was given operands for a leaf");
+}
+
+Expr rebind(const Expr& node, const Indices& indices, const Exprs& operands) {
+  const Expr& body = operands.front();
+  if (node.op() == Op::index_sum) return index_sum(indices, body);
+  if (node.op() == Op::component_tensor) return component_tensor(indices, body);
+  if (node.op() == Op::intermediate) {
+    return intermediate(indices, body, node.storage(), node.symbol().name);
+  }
+  if (node.op() == Op::scatter) {
+    return scatter(node.shape(), indices, {operands.begin() + 1, operands.end()}, body);
+  }
+  return operands.size() == 2 ? product_of_pairs(indices, body, operands.back())
+                              : reduce(node.reduction(), indices, body);
 }
 
 Exprs rewrite(const Exprs& roots, const Rule& rule, const Descend& descend) {

@@ -54,6 +54,9 @@ Exprs post_order(const Exprs& roots, const Descend& descend = {});
 /// A node like `node` with other operands, through the folding constructors.
 Expr rebuild(const Expr& node, const Exprs& operands);
 
+/// The same for a node that binds indices, with other indices too.
+Expr rebind(const Expr& node, const Indices& indices, const Exprs& operands);
+
 /// Maps a node, already rebuilt from its rewritten operands, to its replacement.
 using Rule = std::function<Expr(const Expr&)>;
 

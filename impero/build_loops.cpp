@@ -2,6 +2,9 @@
 #include <algorithm>
 
 #include <gemcut/gem/grid.hpp>
+#include <gemcut/gem/reduction.hpp>
+#include <gemcut/gem/routine.hpp>
+#include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/build_loops.hpp>
@@ -68,7 +71,7 @@ class LoopBuilder {
 
   Expr from_operands(const Expr& node) const {
     Exprs operands;
-    if (node.op() == Op::indexed && stager_.is_computed(node.operand(0))) {
+    if (node.op() == Op::indexed && temporaries_.contains(node.operand(0))) {
       for (const Expr& subscript : gem::subscripts_of(node)) {
         operands.push_back(written_out(subscript));
       }
@@ -86,16 +89,21 @@ class LoopBuilder {
   }
 
   /// Declares the node's temporary in the innermost loop around terminal `first` and its last use.
-  void allocate(const Expr& node, std::size_t first) {
-    const std::size_t depth = common_prefix(paths_[first], paths_[last_use_.at(node)]);
+  /// The results of a call live as long as the call, which is then the `owner`.
+  void allocate(const Expr& node, std::size_t first) { allocate(node, first, node); }
+
+  void allocate(const Expr& node, std::size_t first, const Expr& owner) {
+    const std::size_t depth = common_prefix(paths_[first], paths_[last_use_.at(owner)]);
     const Indices& loops = terminals_[first].loops;
     const Indices axes(loops.begin() + std::ptrdiff_t(depth),
                        loops.begin() + std::ptrdiff_t(node.free_indices().size()));
     gem::Shape shape = gem::extents_of(axes);
     shape.insert(shape.end(), node.shape().begin(), node.shape().end());
     const auto space = shape.empty() ? Allocate::Space::registers : Allocate::Space::stack;
+    const bool is_named = node.op() == Op::intermediate && !node.symbol().name.empty();
+    const std::string stem = node.op() == Op::index_sum ? "sum" : "t";
     const Expr array =
-        kernel_.new_temporary(node.op() == Op::index_sum ? "sum" : "t", shape, node.dtype());
+        kernel_.new_temporary(is_named ? node.symbol().name : stem, shape, node.dtype());
     block_at(depth).emplace_back(Allocate{array, space});
     temporaries_.emplace(node, std::pair{array, axes});
     if (node.is_scalar()) values_.emplace(node, entry_of(node, {}));
@@ -110,6 +118,7 @@ class LoopBuilder {
     }
     // Vector code may write the operand of a function, or a branch, out more than once.
     const Op user = terminals_[use].node.op();
+    if (user == Op::reduce) return false;
     return terminals_[use].kind != Kind::evaluate || (user != Op::call && user != Op::conditional);
   }
 
@@ -117,7 +126,68 @@ class LoopBuilder {
     block_at(open_.size()).emplace_back(Store{target, value, mode});
   }
 
+  Expr first_entry(const Expr& array) const {
+    const Exprs origin(array.shape().size(), 0);
+    return temporaries_.contains(array) ? entry_of(array, origin) : gem::indexed(array, origin);
+  }
+
+  void call(const Expr& node, std::size_t position) {
+    Exprs arguments;
+    for (const Expr& operand : node.operands()) {
+      arguments.push_back(operand.is_scalar() ? written_out(operand) : first_entry(operand));
+    }
+    const Exprs& results = routine_of(node).results;
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      const Expr result = result_of(node, k, results[k].shape(), results[k].dtype());
+      allocate(result, position, node);
+      arguments.push_back(first_entry(result));
+    }
+    store(arguments.back(), with_arguments(node, arguments));
+  }
+
+  /// Where a reduce keeps its one total, or its pair.
+  Exprs totals_of(const Expr& node) const {
+    if (node.is_scalar()) return {values_.at(node)};
+    return {entry_of(node, {0}), entry_of(node, {1})};
+  }
+
+  void initialise(const Expr& node) {
+    if (node.op() == Op::reduce) {
+      const Exprs totals = totals_of(node);
+      for (std::size_t k = 0; k < totals.size(); ++k) store(totals[k], identities_of(node)[k]);
+      return;
+    }
+    const Indices axes = gem::indices_for(node.shape());
+    Statement fill =
+        Store{entry_of(node, Exprs(axes.begin(), axes.end())), gem::zeros({}, node.dtype())};
+    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) fill = Loop{*axis, {fill}};
+    block_at(open_.size()).push_back(std::move(fill));
+  }
+
+  void accumulate(const Expr& node) {
+    Exprs terms;
+    for (const Expr& operand : node.operands()) terms.push_back(written_out(operand));
+    if (node.op() != Op::reduce) {
+      return store(entry_of(node, {terms.begin() + 1, terms.end()}), terms[0], Store::Mode::add);
+    }
+    const Exprs totals = totals_of(node);
+    Exprs next = combine(node.reduction(), totals, terms);
+    if (totals.size() == 2) {
+      const Expr real = kernel_.new_temporary("t", {}, node.dtype());
+      block_at(open_.size()).emplace_back(Allocate{real, Allocate::Space::registers});
+      store(real, std::exchange(next.front(), real));
+      store(totals.back(), next.back());
+    } else if (const Expr& term = node.operand(0); term.op() == Op::conditional &&
+                                                   term.operand(2) == identities_of(node).front() &&
+                                                   stager_.sources({term.operand(0)}).empty()) {
+      // This shows `narrow_loops` that the other iterations do nothing.
+      next.front() = conditional(term.operand(0), next.front(), totals.front());
+    }
+    store(totals.front(), next.front());
+  }
+
   void evaluate(const Expr& node, std::size_t position) {
+    if (node.op() == Op::external) return call(node, position);
     if (node.is_scalar()) {
       const Expr value = from_operands(node);
       if (can_inline(node, value, position)) {
@@ -129,7 +199,7 @@ class LoopBuilder {
       return;
     }
     allocate(node, position);
-    if (node.op() == Op::component_tensor) {
+    if (node.op() != Op::list_tensor) {
       const Indices& axes = node.bound_indices();
       store(entry_of(node, Exprs(axes.begin(), axes.end())), written_out(node.operand(0)));
       return;
@@ -148,9 +218,9 @@ class LoopBuilder {
         return evaluate(node, position);
       case Kind::initialise:
         allocate(node, position);
-        return store(values_.at(node), gem::zeros({}, node.dtype()));
+        return initialise(node);
       case Kind::accumulate:
-        return store(values_.at(node), written_out(node.operand(0)), Store::Mode::add);
+        return accumulate(node);
       case Kind::noop:
         return;
       case Kind::return_value:

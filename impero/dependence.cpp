@@ -3,6 +3,7 @@
 
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/dependence.hpp>
 
 namespace gemcut::impero {
@@ -53,6 +54,7 @@ Exprs running_sums(const Loop& loop) {
 }
 
 Dependence dependence_of(const Loop& loop) {
+  if (!passed_to_calls(loop.body).empty()) return Dependence::ordered;
   const Indices loops = indices_from(loop);
   gem::ExprMap<Uses> uses;
   for_each<Store>(loop.body, [&](const Store& store) {

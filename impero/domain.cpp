@@ -14,6 +14,7 @@
 
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/domain.hpp>
 
@@ -85,6 +86,7 @@ class Translator {
           isl_pw_aff_union_add(isl_pw_aff_intersect_domain(then.take(), holds.take()),
                                isl_pw_aff_subtract_domain(otherwise.take(), holds.take()))};
     }
+    if (const auto entry = gem::index_arithmetic(e)) return integer(*entry);
     if (e.dtype() != gem::DType::int64 || !is_quasi_affine(e)) return unknown(e);
     const Function a = integer(e.operands().front());
     if (e.op() == Op::negate) return Function{isl_pw_aff_neg(a.take())};
@@ -95,6 +97,8 @@ class Translator {
   }
 
   Set condition(const Expr& e) {
+    if (e.number()) return e.is_zero() ? ~everything() : everything();
+    if (const auto entry = gem::index_arithmetic(e)) return condition(*entry);
     if (e.op() == Op::logical_not) return ~condition(e.operand(0));
     if (e.op() == Op::logical_and || e.op() == Op::logical_or) {
       const Set a = condition(e.operand(0));
@@ -160,6 +164,14 @@ class Translator {
         in_range = in_range | (integer(extent) <= constant(0));
       }
       facts_ = facts_ & in_range;
+    } else if (e.op() == Op::multiply && e.dtype() == gem::DType::int64) {
+      // b * floor(a / b) lies in (a - b, a], which bounds a remainder by a run-time size.
+      for (const std::size_t side : {0, 1}) {
+        const Expr &quotient = e.operand(side), &b = e.operand(1 - side);
+        if (quotient.op() != Op::floor_divide || quotient.operand(1) != b) continue;
+        const Set in_range = within(quotient.operand(0) - e, b) | (integer(b) <= constant(0));
+        facts_ = facts_ & in_range;
+      }
     } else if (array.op() == Op::literal && is_integer(e.dtype())) {
       if (const auto range = gem::range_of(e)) {
         facts_ = facts_ & (constant(range->low) <= value) & (value <= constant(range->high));

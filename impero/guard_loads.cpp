@@ -41,7 +41,10 @@ class Guard {
  public:
   /// `node` as it is needed by something that runs in `loops`, under `conditions`.
   Use use_of(const Expr& node, const Indices& loops, Exprs conditions) {
-    if (!is_risky(node)) return {node, {}};
+    // Every entry of an intermediate is computed, whatever uses it.
+    if (!is_risky(node) || (node.op() == Op::intermediate && node.free_indices().empty())) {
+      return {node, {}};
+    }
     for (const Index& index : gem::without(loops, node.free_indices())) {
       assume(conditions, Expr{0} < index.extent());
     }
@@ -88,9 +91,7 @@ class Guard {
     for (const Index& index : node.bound_indices()) {
       renaming.emplace_back(index, fresh[renaming.size()]);
     }
-    const Expr body = gem::substitute(node.operand(0), renaming);
-    return renamed_[use] = node.op() == Op::index_sum ? gem::index_sum(fresh, body)
-                                                      : gem::component_tensor(fresh, body);
+    return renamed_[use] = gem::rebind(node, fresh, gem::substitute(node.operands(), renaming));
   }
 
   /// The node's operands, followed for a load that needs a guard by its conditions.
@@ -140,7 +141,24 @@ class Guard {
   std::unordered_map<Use, Expr, UseHash> done_;
 };
 
+void drop_loop_guards(Block& block, const gem::ExprMap<Expr>& known) {
+  for (Statement& statement : block) {
+    if (auto* loop = std::get_if<Loop>(&statement)) {
+      gem::ExprMap<Expr> inside = known;
+      if (const Expr& extent = loop->index.extent(); !extent.number()) {
+        inside.emplace(Expr{0} < extent, gem::literal(1.0, gem::DType::boolean));
+      }
+      drop_loop_guards(loop->body, inside);
+    } else if (auto* store = std::get_if<Store>(&statement); store != nullptr && !known.empty()) {
+      const Exprs parts = gem::replace({store->target, store->value}, known);
+      *store = {parts[0], parts[1], store->mode};
+    }
+  }
+}
+
 }  // namespace
+
+void drop_loop_guards(Block& block) { drop_loop_guards(block, {}); }
 
 std::vector<Store> guard_loads(std::vector<Store> stores) {
   Guard guard;

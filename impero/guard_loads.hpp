@@ -14,4 +14,7 @@ namespace gemcut::impero {
 
 std::vector<Store> guard_loads(std::vector<Store> stores);
 
+/// Once they are scheduled, drops the tests that a loop is not empty from inside that loop.
+void drop_loop_guards(Block& block);
+
 }  // namespace gemcut::impero

@@ -4,6 +4,7 @@
 
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -71,7 +72,8 @@ std::optional<Terminal> predecessor(const Terminal& terminal, const std::optiona
     return Terminal{Kind::accumulate, node, gem::concatenate(node.bound_indices(), terminal.loops)};
   }
   if (terminal.kind == Kind::noop) {
-    return Terminal{node.op() == Op::index_sum ? Kind::accumulate : Kind::evaluate, node,
+    const bool accumulates = is_reduction(node) || node.op() == Op::scatter;
+    return Terminal{accumulates ? Kind::accumulate : Kind::evaluate, node,
                     gem::concatenate(terminal.loops, node.bound_indices())};
   }
   if (terminal.kind == Kind::accumulate) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/remove_unused.hpp>
 
 namespace gemcut::impero {
@@ -13,7 +14,7 @@ void sweep(Block& block, gem::ExprSet& read) {
   for (auto statement = block.rbegin(); statement != block.rend(); ++statement) {
     if (const auto* store = std::get_if<Store>(&*statement)) {
       const Expr& array = gem::array_of(store->target);
-      if (is_temporary(array) && !read.contains(array)) continue;
+      if (is_temporary(array) && !read.contains(array) && !is_call(*store)) continue;
       for (const Expr& load : loads_of(*store)) read.insert(gem::array_of(load));
     } else if (const auto* allocate = std::get_if<Allocate>(&*statement)) {
       if (!read.contains(allocate->array)) continue;

@@ -2,7 +2,9 @@
 // the graph holds every dependence, so its terminals may be ordered freely.
 #include <algorithm>
 
+#include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/print.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -103,6 +105,9 @@ class Scheduler {
     if (std::ranges::count(reads, variable) > 0) read_from_a_copy(output);
     add_tiles_straight_in(output);
     const bool assigns = overwrites && is_covered(output);
+    if (!assigns && variable.dtype() == gem::DType::boolean) {
+      throw UnsupportedError("nothing can be added to the boolean output " + describe(variable));
+    }
     if (overwrites && !assigns) {
       zero_fills_.push_back(whole_array_store(variable, gem::zeros({}, variable.dtype())));
     }
@@ -177,6 +182,7 @@ class Scheduler {
 Kernel schedule(const gem::Program& program, bool accumulate_into_outputs) {
   Kernel kernel = Scheduler{program, accumulate_into_outputs}.take();
   prove_in_bounds(kernel);
+  drop_loop_guards(kernel.body);
   return kernel;
 }
 

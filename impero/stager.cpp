@@ -1,5 +1,6 @@
 // The stager: holds a node back until all that use it have been scheduled.
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/stager.hpp>
 
@@ -25,9 +26,10 @@ Stager::Stager(const Exprs& roots) {
     for (const Expr& operand : node.operands()) {
       size += is_computed(operand) ? 1 : written_size.at(operand);
     }
-    const bool is_light = node.op() == Op::indexed || (node.is_scalar() && !is_real(node.dtype()) &&
-                                                       node.op() != Op::index_sum);
-    if (node.operands().empty() || (is_light && size <= largest_written_out)) {
+    const bool is_light = node.op() == Op::indexed ||
+                          (node.is_scalar() && !is_real(node.dtype()) && !is_reduction(node));
+    if (node.op() != Op::external && (node.operands().empty() || node.op() == Op::result ||
+                                      (is_light && size <= largest_written_out))) {
       written_size.emplace(node, size);
     } else {
       count(node.operands());

@@ -8,8 +8,8 @@ namespace gemcut::impero {
 struct Terminal {
   enum class Kind : std::uint8_t {
     evaluate,           ///< Computes `node`, or the entries of a tensor.
-    initialise,         ///< Zeroes the sum `node`.
-    accumulate,         ///< Adds a term to the sum `node`.
+    initialise,         ///< Starts the sum, the reduction or the scatter `node`.
+    accumulate,         ///< Takes one more term into it.
     noop,               ///< Closes the loops that fill `node`, before anything reads it.
     return_value,       ///< Stores `node` in `target`.
     return_accumulate,  ///< Adds a term of the sum `node` straight to `target`.

@@ -6,6 +6,7 @@
 #include <gemcut/gem/table.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 
@@ -148,7 +149,8 @@ void claim_axes(const Loop& loop, VectorAxes& axes) {
   });
 }
 
-void lay_out_for_vectors(Kernel& kernel, const VectorAxes& axes) {
+void lay_out_for_vectors(Kernel& kernel, VectorAxes axes) {
+  for (const Expr& array : passed_to_calls(kernel.body)) axes.erase(array);
   transpose_temporaries(kernel, axes);
   const gem::ExprSet padded = padded_arrays(kernel.body);
   for_each<Loop>(kernel.body, [&](Loop& loop) {

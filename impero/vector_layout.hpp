@@ -18,6 +18,6 @@ void claim_axes(const Loop& loop, VectorAxes& axes);
 
 /// Moves those axes last, and gives each vector loop tables with its index last. Both are padded to
 /// whole vectors. The padding repeats the last entry, so that idle lanes compute nothing invalid.
-void lay_out_for_vectors(Kernel& kernel, const VectorAxes& axes);
+void lay_out_for_vectors(Kernel& kernel, VectorAxes axes);
 
 }  // namespace gemcut::impero

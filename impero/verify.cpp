@@ -6,9 +6,12 @@
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/domain.hpp>
+#include <gemcut/impero/guard_loads.hpp>
 #include <gemcut/impero/verify.hpp>
 
 namespace gemcut::impero {
@@ -21,6 +24,17 @@ Indices with_lanes(Indices loops, const Store& store) {
   return loops;
 }
 
+void prove_access(const Expr& access, const Domain& domain) {
+  const gem::Shape& shape = access.operand(0).shape();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (const auto point = domain.escape(access.operand(axis + 1), shape[axis])) {
+      throw InputError(fmt::format("{} may be out of bounds on axis {} of shape {}{}{}",
+                                   gem::describe(access), axis, gem::to_string(shape),
+                                   point->empty() ? "" : ": for example where ", *point));
+    }
+  }
+}
+
 void prove(const Expr& expr, const Domain& domain) {
   if (!std::ranges::any_of(gem::post_order({expr}), gem::may_be_out_of_bounds)) return;
   if (expr.op() == Op::conditional) {
@@ -30,15 +44,7 @@ void prove(const Expr& expr, const Domain& domain) {
     return;
   }
   for (const Expr& operand : expr.operands()) prove(operand, domain);
-  if (!gem::may_be_out_of_bounds(expr)) return;
-  const gem::Shape& shape = expr.operand(0).shape();
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (const auto point = domain.escape(expr.operand(axis + 1), shape[axis])) {
-      throw InputError(fmt::format("{} may be out of bounds on axis {} of shape {}{}{}",
-                                   gem::describe(expr), axis, gem::to_string(shape),
-                                   point->empty() ? "" : ": for example where ", *point));
-    }
-  }
+  if (gem::may_be_out_of_bounds(expr)) prove_access(expr, domain);
 }
 
 void prove(const Block& block, const Indices& loops) {
@@ -51,8 +57,15 @@ void prove(const Block& block, const Indices& loops) {
       continue;
     }
     const Domain domain{with_lanes(loops, *store)};
-    prove(store->target, domain);
-    prove(store->value, domain);
+    if (!is_call(*store)) {
+      prove(store->target, domain);
+      prove(store->value, domain);
+      continue;
+    }
+    const std::vector<bool>& by_value = routine_of(store->value).by_value;
+    for (std::size_t k = 0; k < by_value.size(); ++k) {
+      if (by_value[k]) prove(store->value.operand(k), domain);
+    }
   }
 }
 
@@ -89,13 +102,13 @@ class StructureCheck {
 
   void check(const Store& store, const Indices& loops) const {
     const auto& [target, value, mode, lanes] = store;
-    require(value.is_scalar() && value.dtype() == target.dtype(), "a value of another type", value);
+    require(is_call(store) || (value.is_scalar() && value.dtype() == target.dtype()),
+            "a value of another type", value);
     for (const Expr& root : {target, value}) {
       require(gem::includes(loops, root.free_indices()), "an index outside its loop", root);
     }
     for (const Expr& node : gem::post_order({target, value})) {
-      require(node.op() != Op::index_sum && node.op() != Op::component_tensor, "not scheduled",
-              node);
+      require(node.op() == Op::index || node.bound_indices().empty(), "not scheduled", node);
       require(node.op() != Op::variable || writable_.contains(node), "not in scope", node);
     }
     require(is_access(target) && writable_.at(gem::array_of(target)), "not writable", target);
@@ -107,6 +120,33 @@ class StructureCheck {
 }  // namespace
 
 void prove_in_bounds(const Kernel& kernel) { prove(kernel.body, {}); }
+
+void prove_in_bounds(const gem::Program& program) {
+  std::vector<Store> stores;
+  for (const gem::Output& output : program.outputs) {
+    for (const auto& [target, value] : output.contributions) stores.push_back({target, value});
+  }
+  // Each load that needs a condition is now the first branch of a conditional.
+  Exprs roots;
+  for (const Store& store : guard_loads(std::move(stores))) roots.push_back(store.value);
+  gem::ExprSet proved;
+  const auto prove_unguarded = [&](const Expr& node) {
+    if (gem::may_be_out_of_bounds(node) && proved.insert(node).second) {
+      prove_access(node, Domain{node.free_indices()});
+    }
+  };
+  for (const Expr& node : gem::post_order(roots)) {
+    for (std::size_t k = 0; k < node.operands().size(); ++k) {
+      const Expr& operand = node.operand(k);
+      if (node.op() != Op::conditional || k == 0) {
+        prove_unguarded(operand);
+      } else if (gem::may_be_out_of_bounds(operand)) {
+        prove_access(operand, Domain{node.free_indices()}.where(node.operand(0), k == 1));
+      }
+    }
+  }
+  std::ranges::for_each(roots, prove_unguarded);
+}
 
 void check_structure(const Kernel& kernel) { StructureCheck{kernel}; }
 
