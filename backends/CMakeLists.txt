@@ -6,14 +6,18 @@ gemcut_library(backends
   jit.cpp
   lower.cpp
   lower_expression.cpp
+  lower_memory.cpp
+  lower_region.cpp
+  offload_c.cpp
   opencl_c.cpp
   options.cpp
   pipeline.cpp
   process.cpp
+  support_functions.cpp
   vector_math.cpp
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
-                                      PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+                                      PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 if(GEMCUT_OPENCL)
   target_sources(gemcut_backends PRIVATE opencl_runtime.cpp)

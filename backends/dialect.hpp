@@ -23,6 +23,21 @@ struct VectorType {
   bool operator==(const VectorType&) const = default;
 };
 
+/// The directives with which a function of the host runs its loops on a device.
+struct Directives {
+  std::string compiler_flag;
+  std::string header;
+  std::string data_region;
+  std::string parallel_loop;
+  std::string device_function;  ///< Precedes a function that a region calls, unless it is empty.
+  /// The clauses, without arguments, that map an array: by whether to the device, and whether back.
+  std::array<std::array<coffee::Clause, 2>, 2> transfer;
+  coffee::Clause present;
+  coffee::Clause device_pointer;
+  coffee::Expr (*allocate)(coffee::Expr bytes);
+  coffee::Expr (*release)(coffee::Expr memory);
+};
+
 struct Dialect {
   using Expr = coffee::Expr;
   using Exprs = std::vector<coffee::Expr>;
@@ -48,10 +63,16 @@ struct Dialect {
   coffee::Statement (*define_function)(const std::string& name, gem::Function, VectorType);
   /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
   Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks);
+
+  std::optional<Directives> directives{};
 };
 
 /// C11. Vectors, if the kernel has any, are those of GCC and Clang.
 const Dialect& host_c();
+
+/// The same, with the directives of OpenMP 4.5 or of OpenACC 2.6.
+const Dialect& openmp_target_c();
+const Dialect& openacc_c();
 
 /// OpenCL C 1.2.
 const Dialect& opencl_c();

@@ -162,8 +162,8 @@ Executable::Executable(const gem::Program& program, const Options& options,
                        const std::optional<impero::Batch>& batch)
     : parameters_(gem::parameters_of(program)),
       is_batched_(batch.has_value()),
-      runtime_(options.device == Device::host ? build_for_host(program, options, batch)
-                                              : build_for_opencl(program, options, batch)) {
+      runtime_(options.device == Device::opencl ? build_for_opencl(program, options, batch)
+                                                : build_for_host(program, options, batch)) {
   if (options.observer) options.observer("source", runtime_->source);
   if (batch) {
     for (gem::Expr& parameter : parameters_) parameter = impero::batched(parameter, *batch);

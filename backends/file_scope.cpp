@@ -9,11 +9,6 @@
 namespace gemcut::backends {
 namespace {
 
-using coffee::Binary;
-using coffee::Infix;
-
-constexpr auto floor_divide_name = "gemcut_floor_divide";
-
 /// Groups a table's entries into rows, and those into rows of rows, up to one list.
 coffee::Expr nested_braces(std::vector<coffee::Expr> items,
                            const std::vector<std::int64_t>& extents) {
@@ -37,7 +32,7 @@ FileScope::FileScope(const Dialect& dialect, int alignment)
     names_.reserve(name + dialect.single_precision_suffix);
   }
   names_.reserve("get_global_id");
-  names_.reserve(floor_divide_name);
+  for (const char* name : support_function_names) names_.reserve(name);
 }
 
 coffee::Value FileScope::type(gem::DType dtype, std::string name) const {
@@ -87,24 +82,9 @@ std::string FileScope::vector_function(gem::Function function, VectorType type) 
   return name;
 }
 
-coffee::Expr FileScope::floor_divide(coffee::Expr a, coffee::Expr b) {
-  if (!std::exchange(has_floor_divide_, true)) {
-    const coffee::Expr x = coffee::Name{"x"};
-    const coffee::Expr y = coffee::Name{"y"};
-    const auto integer = [&](const char* name) { return type(gem::DType::int64, name); };
-    const Binary rounds_up{Infix::logical_and,
-                           Binary{Infix::not_equal, Binary{Infix::remainder, x, y}, 0},
-                           Binary{Infix::not_equal, x < 0, y < 0}};
-    definitions_.emplace_back(coffee::FunctionBody{
-        coffee::Static{
-            coffee::FunctionDeclaration{integer(floor_divide_name), {integer("x"), integer("y")}}},
-        {coffee::Comment{"Dividing by these two could trap."},
-         coffee::If{
-             Binary{Infix::logical_or, Binary{Infix::equal, y, 0}, Binary{Infix::equal, y, -1}},
-             {coffee::Return{x * y}}},
-         coffee::Return{x / y - rounds_up}}});
-  }
-  return coffee::Call{floor_divide_name, {std::move(a), std::move(b)}};
+coffee::Expr FileScope::call(SupportFunction function, std::vector<coffee::Expr> arguments) {
+  if (support_functions_.insert(function).second) define(definition_of(function, dialect_));
+  return coffee::Call{name_of(function), std::move(arguments)};
 }
 
 coffee::Statements FileScope::definitions() const {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include <gemcut/backends/dialect.hpp>
+#include <gemcut/backends/support_functions.hpp>
 #include <gemcut/coffee/names.hpp>
 #include <gemcut/gem/expr.hpp>
 
@@ -26,7 +28,12 @@ class FileScope {
   coffee::Expr table(const gem::Expr& literal);
   VectorType vector_type(gem::DType dtype, int lanes);
   std::string vector_function(gem::Function function, VectorType type);
-  coffee::Expr floor_divide(coffee::Expr a, coffee::Expr b);
+  coffee::Expr call(SupportFunction function, std::vector<coffee::Expr> arguments);
+
+  /// Adds a macro or a function of a kernel's own.
+  void define(coffee::Statement definition) { definitions_.push_back(std::move(definition)); }
+  /// Whether the code is tuned for a processor, and so may use the extensions of GCC and Clang.
+  bool has_extensions() const { return alignment_ != 0; }
 
   /// All that must precede the kernels.
   coffee::Statements definitions() const;
@@ -38,7 +45,7 @@ class FileScope {
   gem::ExprMap<coffee::Expr> tables_;
   std::vector<VectorType> vector_types_;
   std::map<std::string, coffee::Statement> vector_functions_;
-  bool has_floor_divide_ = false;
+  std::set<SupportFunction> support_functions_;
   coffee::Statements definitions_;
 };
 

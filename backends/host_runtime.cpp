@@ -1,11 +1,15 @@
 // Runs kernels on the host, as functions in a library that the JIT builds.
 #include <new>
 
+#include <fmt/core.h>
+#include <pthread.h>
+
 #include <gemcut/backends/jit.hpp>
 #include <gemcut/backends/lower.hpp>
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/backends/runtime.hpp>
 #include <gemcut/coffee/print.hpp>
+#include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
 namespace {
@@ -14,13 +18,25 @@ using Intent = impero::Parameter::Intent;
 
 constexpr auto entry_name = "gemcut_entry";
 constexpr auto list_name = "gemcut_arguments";
+constexpr auto threads_name = "gemcut_threads";
 constexpr std::align_val_t scratch_alignment{64};
+constexpr int most_threads = 1024;
+
+/// A child of `fork` inherits libgomp's record of threads that it does not have, and would wait for
+/// them for ever. So it starts none.
+bool is_forked = false;
+[[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+
+bool has_threads(const impero::Kernel& kernel) {
+  return !kernel.parameters.empty() && kernel.parameters.back().intent == Intent::threads;
+}
 
 /// A function with one signature for every kernel. It takes the RawArguments as pairs of words.
 coffee::Statement entry_point(const impero::Kernel& kernel, const std::string& function) {
   using namespace coffee;
   constexpr int words = sizeof(RawArgument) / sizeof(void*);
   const Name list{list_name};
+  const Name threads{threads_name};
   std::vector<Expr> arguments;
   for (const impero::Parameter& parameter : kernel.parameters) {
     const Expr pointer = Subscript{list, words * std::ssize(arguments)};
@@ -28,58 +44,104 @@ coffee::Statement entry_point(const impero::Kernel& kernel, const std::string& f
                             ? Unary{Prefix::dereference, Cast{Pointer{POD{DType::int64}}, pointer}}
                             : pointer);
   }
-  return FunctionBody{FunctionDeclaration{Value{"void", entry_name},
-                                          {Pointer{Const{Pointer{Value{"void", list.text}}}}}},
-                      {Call{function, std::move(arguments)}}};
+  Statements body;
+  if (has_threads(kernel)) {
+    arguments.back() = threads;
+  } else {
+    body.emplace_back(Cast{Value{"void"}, threads});
+  }
+  const Call call{function, std::move(arguments)};
+  if (!may_fail(kernel)) body.emplace_back(call);
+  body.emplace_back(Return{may_fail(kernel) ? Expr{call} : Expr{0}});
+  return FunctionBody{FunctionDeclaration{Value{"int", entry_name},
+                                          {Pointer{Const{Pointer{Value{"void", list.text}}}},
+                                           Value{"int", threads.text}}},
+                      body};
 }
 
 class HostRuntime final : public Runtime {
  public:
-  HostRuntime(const impero::Kernel& kernel, std::string text)
-      : library_(build_library(text)),
-        entry_(reinterpret_cast<Entry>(library_.symbol(entry_name))) {
+  HostRuntime(const impero::Kernel& kernel, std::string text, const BuildOptions& build,
+              int threads)
+      : library_(build_library(text, build)),
+        entry_(reinterpret_cast<Entry>(library_.symbol(entry_name))),
+        threads_(threads) {
     parameters = kernel.parameters;
+    if (has_threads(kernel)) parameters.pop_back();
+    has_scratch_ = !parameters.empty() && parameters.back().intent == Intent::scratch;
     source = std::move(text);
   }
 
   void launch(std::span<RawArgument> arguments, std::int64_t /*items*/) const override {
-    const auto release = [](void* memory) { operator delete(memory, scratch_alignment); };
-    std::vector<std::unique_ptr<void, decltype(release)>> scratch;
-    for (std::size_t i = arguments.size(); i-- > 0 && parameters[i].intent == Intent::scratch;) {
-      scratch.emplace_back();
-      scratch.back().reset(arguments[i].data = operator new(arguments[i].bytes, scratch_alignment));
-    }
-    entry_(arguments.data());
+    has_scratch_ ? run_with_scratch(arguments) : run(arguments);
   }
 
  private:
-  using Entry = void (*)(const RawArgument*);
+  void run(std::span<RawArgument> arguments) const {
+    if (entry_(arguments.data(), is_forked ? 1 : threads_) != 0) throw std::bad_alloc{};
+  }
+
+  void run_with_scratch(std::span<RawArgument> arguments) const {
+    const auto release = [](RawArgument* argument) {
+      operator delete(std::exchange(argument->data, nullptr), scratch_alignment);
+    };
+    std::vector<std::unique_ptr<RawArgument, decltype(release)>> provided;
+    for (std::size_t i = arguments.size(); i-- > 0 && parameters[i].intent == Intent::scratch;) {
+      if (arguments[i].data != nullptr) continue;
+      provided.emplace_back(&arguments[i]);
+      arguments[i].data = operator new(arguments[i].bytes, scratch_alignment);
+    }
+    run(arguments);
+  }
+
+  using Entry = int (*)(const RawArgument*, int threads);
   SharedLibrary library_;
   Entry entry_;
+  int threads_;
+  bool has_scratch_;
 };
 
-std::unique_ptr<Runtime> build(impero::Kernel kernel, const impero::Target& target) {
+const Dialect& dialect_for(Device device) {
+  if (device == Device::openmp_target) return openmp_target_c();
+  return device == Device::openacc ? openacc_c() : host_c();
+}
+
+/// Without OpenMP, a threaded kernel runs on one thread. Offloading has no such substitute.
+BuildOptions build_options(const impero::Kernel& kernel, const Dialect& dialect) {
+  if (!dialect.directives && !has_threads(kernel)) return {};
+  const std::string flag = dialect.directives ? dialect.directives->compiler_flag : "-fopenmp";
+  if (dialect.directives || compiler_has(flag)) return {.flags = {flag}};
+  return {};
+}
+
+template <class RunPasses>
+std::unique_ptr<Runtime> build(const Options& options, RunPasses run_passes_for) {
+  if (options.threads.count < 0 || options.threads.count > most_threads) {
+    throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most_threads,
+                                 options.threads.count));
+  }
+  const Dialect& dialect = dialect_for(options.device);
+  const impero::Target target = dialect.directives ? offload_target : target_for(options.arch);
+  impero::Kernel kernel = run_passes_for(target);
   kernel.name = "gemcut_" + kernel.name;  // Clear of all that <math.h> declares.
-  FileScope file{host_c(), target.vector_bytes};
-  file.names().reserve(entry_name);
-  file.names().reserve(list_name);
+  FileScope file{dialect, target.vector_bytes};
+  for (const char* name : {entry_name, list_name, threads_name}) file.names().reserve(name);
   const coffee::FunctionBody function = lower(kernel, file);
   const coffee::Module module{{coffee::Module{file.definitions()}, coffee::Line{}, function,
                                coffee::Line{}, entry_point(kernel, function.declaration.name)}};
-  return std::make_unique<HostRuntime>(kernel, to_source(module));
+  return std::make_unique<HostRuntime>(kernel, to_source(module), build_options(kernel, dialect),
+                                       options.threads.count);
 }
 
 }  // namespace
 
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch) {
-  const impero::Target target = target_for(options.arch);
-  return build(run_passes(program, target, options, batch), target);
+  return build(options, [&](auto& target) { return run_passes(program, target, options, batch); });
 }
 
 std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options) {
-  const impero::Target target = target_for(options.arch);
-  return build(run_passes(loop, target, options), target);
+  return build(options, [&](auto& target) { return run_passes(loop, target, options); });
 }
 
 }  // namespace gemcut::backends

@@ -127,6 +127,16 @@ fs::path build_library(const std::string& source, const BuildOptions& options) {
   return library;
 }
 
+bool compiler_has(const std::string& flag) {
+  try {
+    build_library("#ifdef _OPENMP\n#include <omp.h>\n#endif\nint gemcut_probe;\n",
+                  {.flags = {flag}});
+    return true;
+  } catch (const EnvironmentError&) {
+    return false;
+  }
+}
+
 SharedLibrary::SharedLibrary(const fs::path& path) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
@@ -134,6 +144,9 @@ SharedLibrary::SharedLibrary(const fs::path& path) {
         fmt::format("cannot load a kernel, which may be deleted: {}", dlerror()));
   }
   handle_.reset(handle, dlclose);
+  if (Dl_info runtime{}; dladdr(dlsym(handle, "omp_get_max_threads"), &runtime) != 0) {
+    dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+  }
 }
 
 void* SharedLibrary::symbol(const char* name) const {

@@ -22,7 +22,12 @@ struct BuildOptions {
 /// name its version and the processor's features. It appears atomically, and may be deleted.
 std::filesystem::path build_library(const std::string& source, const BuildOptions& options = {});
 
-/// A loaded library, which is unloaded with its last copy.
+/// Whether the compiler can build a library with this flag, such as `-fopenmp`, and link what the
+/// flag needs.
+bool compiler_has(const std::string& flag);
+
+/// A loaded library, which is unloaded with its last copy. An OpenMP runtime that it brought in
+/// stays, since that one's threads live on.
 class SharedLibrary {
  public:
   explicit SharedLibrary(const std::filesystem::path& path);

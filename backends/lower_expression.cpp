@@ -5,6 +5,7 @@
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
 
 namespace gemcut::backends {
@@ -39,8 +40,8 @@ Infix infix_for(Op op, bool on_masks) {
 }  // namespace
 
 coffee::Expr ExpressionLowering::name(const gem::Expr& array) {
+  bindings_.used.add(array);
   if (array.op() == Op::literal) return file_.table(array);
-  bindings_.used.insert(array);
   return coffee::Name{bindings_.variables.at(array)};
 }
 
@@ -55,9 +56,10 @@ coffee::Expr ExpressionLowering::subscript(const gem::Expr& expr) {
     }
   };
   for (const auto& [atom, coefficient] : affine.terms) {
-    if (varies(atom)) continue;
+    const gem::Expr term = varies(atom) ? gem::substitute(atom, {{lanes_->index, 0}}) : atom;
+    if (term.is_zero()) continue;
     const std::int64_t factor = std::abs(coefficient);
-    add(factor == 1 ? lower(atom) : factor * lower(atom), coefficient < 0);
+    add(factor == 1 ? lower(term) : factor * lower(term), coefficient < 0);
   }
   if (affine.constant != 0 || !total) add(std::abs(affine.constant), affine.constant < 0);
   return *total;
@@ -65,6 +67,16 @@ coffee::Expr ExpressionLowering::subscript(const gem::Expr& expr) {
 
 coffee::Expr ExpressionLowering::entry(const gem::Expr& access) {
   const gem::Expr& array = gem::array_of(access);
+  if (const auto found = bindings_.macros.find(array); found != bindings_.macros.end()) {
+    const auto& [macro_name, macro] = found->second;
+    bindings_.used.add(macro->flat);
+    std::vector<coffee::Expr> positions;
+    for (const gem::Expr& stride : macro->strides) {
+      if (!stride.as_integer()) bindings_.used.add(stride);
+      positions.push_back(subscript(access.operand(positions.size() + 1)));
+    }
+    return coffee::Call{macro_name, std::move(positions)};
+  }
   coffee::Expr result = name(array);
   if (access.op() != Op::indexed) return result;
   if (bindings_.vectors.contains(array)) {
@@ -122,7 +134,7 @@ coffee::Expr ExpressionLowering::quotient(const gem::Expr& expr) {
   const gem::Expr &a = expr.operand(0), &b = expr.operand(1);
   const bool is_count = a.op() == Op::index || (a.op() == Op::variable && !impero::is_access(a));
   if (is_count && b.as_integer() > 0) return lower(a) / lower(b);
-  const coffee::Expr result = file_.floor_divide(lower(a), lower(b));
+  const coffee::Expr result = file_.call(SupportFunction::floor_divide, {lower(a), lower(b)});
   return expr.dtype() == DType::int64 ? result : coffee::Cast{file_.type(expr.dtype()), result};
 }
 
@@ -186,6 +198,7 @@ coffee::Expr ExpressionLowering::lower(const gem::Expr& expr) {
     case Op::literal:
       return file_.number(*expr.number(), expr.dtype());
     case Op::index:
+      bindings_.used.add(expr);
       return coffee::Name{bindings_.indices.at(expr.index())};
     case Op::variable:
     case Op::indexed:

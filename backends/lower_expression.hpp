@@ -8,12 +8,23 @@
 
 namespace gemcut::backends {
 
+/// The variables, indices and tables that some C mentions.
+struct Uses {
+  void add(const gem::Expr& expr) {
+    if (set.insert(expr).second) in_order.push_back(expr);
+  }
+
+  gem::ExprSet set;
+  gem::Exprs in_order;
+};
+
 /// What the variables and indices of one kernel are called in C.
 struct Bindings {
   gem::ExprMap<std::string> variables;
   std::map<gem::Index, std::string> indices;
   gem::ExprSet vectors;  ///< The temporaries that are declared as one vector.
-  gem::ExprSet used;
+  gem::ExprMap<std::pair<std::string, const impero::AccessMacro*>> macros;
+  Uses used;
 };
 
 /// For the expressions of one statement, which are small, so it recurses.
@@ -31,13 +42,15 @@ class ExpressionLowering {
   /// An access, as something to assign to. In a vector statement, that of lane 0.
   coffee::Expr entry(const gem::Expr& access);
 
+  /// A variable or a table, as a whole.
+  coffee::Expr name(const gem::Expr& array);
+
   VectorType vector_type(const gem::Expr& expr) {
     return file_.vector_type(expr.dtype(), lanes_->width);
   }
 
  private:
   bool varies(const gem::Expr& expr) const { return lanes_ && expr.depends_on(lanes_->index); }
-  coffee::Expr name(const gem::Expr& array);
   coffee::Expr subscript(const gem::Expr& expr);
   coffee::Expr load(const gem::Expr& access);
   coffee::Expr gather(const gem::Expr& list);

@@ -43,11 +43,12 @@ cl::Device choose_device() {
 }
 
 impero::Target target_for(const cl::Device& device) {
-  if (!is_cpu(device)) return {.registers = 32, .stack_bytes = 4 << 10};
+  if (!is_cpu(device)) return {.registers = 32, .stack_bytes = 4 << 10, .is_full_c = false};
   const int bytes = 4 * static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
   return {.vector_bytes = std::min(bytes, 64),
           .registers = bytes >= 64 ? 32 : 16,
-          .stack_bytes = 64 << 10};
+          .stack_bytes = 64 << 10,
+          .is_full_c = false};
 }
 
 /// Runs `action`, and rethrows OpenCL's exceptions as ours.

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <gemcut/impero/policy.hpp>
 #include <gemcut/impero/target.hpp>
 
 namespace gemcut::backends {
@@ -25,7 +26,19 @@ Arch parse_arch(std::string_view name);
 
 impero::Target target_for(Arch arch);
 
-enum class Device : std::uint8_t { host, opencl };
+/// A GPU, as OpenMP target and OpenACC reach it.
+constexpr impero::Target offload_target{.registers = 32, .stack_bytes = 4 << 10, .offloads = true};
+
+enum class Device : std::uint8_t {
+  host,
+  opencl,
+  openmp_target,  ///< C with OpenMP's offload directives, built by the host's compiler.
+  openacc,        ///< The same with OpenACC's.
+};
+
+using impero::Linearisation;
+using impero::Placement;
+using impero::Threads;
 
 struct Options {
   Device device = Device::host;
@@ -33,6 +46,9 @@ struct Options {
   bool accumulate_into_outputs = false;  ///< See `impero::schedule`.
   /// If set, it is given the name of each pass and the text of its result.
   std::function<void(std::string_view stage, const std::string& text)> observer{};
+  Threads threads{};  ///< For the host.
+  Placement placement{};
+  Linearisation linearisation{};
 };
 
 }  // namespace gemcut::backends

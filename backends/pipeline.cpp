@@ -64,7 +64,8 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
   s.record("order_contractions", gem::order_contractions(s.program));
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
   s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
-  s.record("linearise_constant_shapes", impero::linearise_constant_shapes(s.take()));
+  s.record("linearise_constant_shapes",
+           impero::linearise_constant_shapes(s.take(), options.linearisation));
   s.record("collapse_loops", impero::collapse_loops(s.take()));
   s.record("vectorise", impero::vectorise(s.take(), target));
   s.record("register_tile", impero::register_tile(s.take(), target));
@@ -89,18 +90,32 @@ void put_in_lanes(Stages& s, const ItemLoop& loop, const impero::Target& target)
   s.record("batch_in_lanes", impero::batch_in_lanes(s.take(), loop.lanes, loop.interleaved));
 }
 
-void finish(Stages& s, const impero::Target& target, const Options& options,
-            const std::optional<impero::Batch>& batch) {
+void finish(Stages& s, const Options& options, const std::optional<impero::Batch>& batch) {
   using Role = impero::Loop::Role;
   s.record("legalise_vectors", impero::legalise_vectors(s.take()));
   s.record("remove_unused", impero::remove_unused(s.take()));
   if (batch) {
     s.record("batch",
              impero::batch(s.take(), *batch,
-                           options.device == Device::host ? Role::serial : Role::work_item));
+                           options.device == Device::opencl ? Role::work_item : Role::serial));
   }
-  s.record("place_temporaries", impero::place_temporaries(s.take(), target));
-  s.record("linearise", impero::linearise(s.take()));
+}
+
+void map_to_memory(Stages& s, const impero::Target& target, const Options& options) {
+  const bool on_host = options.device == Device::host;
+  if (on_host && options.threads.count != 1) {
+    s.record("mark_threads", impero::mark_threads(s.take(), options.threads.least_work));
+  }
+  if (target.offloads) s.record("split_into_regions", impero::split_into_regions(s.take()));
+  s.record("place_temporaries", impero::place_temporaries(s.take(), target, options.placement));
+  if (target.offloads) {
+    s.record("plan_transfers", impero::plan_transfers(s.take()));
+    impero::check_transfers(s.kernel);
+  }
+  s.record("linearise", impero::linearise(s.take(), target, options.linearisation));
+  if (options.linearisation.narrow.value_or(!on_host)) {
+    s.record("narrow_counters", impero::narrow_counters(s.take()));
+  }
 }
 
 /// At most `wanted`: a divisor of `extent` if there is one near, since a remainder doubles the
@@ -154,7 +169,8 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   stages.record("input", std::move(program));
   simplify(stages, cost_model_for(target));
   stages = schedule_within_budget(stages, target, options);
-  finish(stages, target, options, batch);
+  finish(stages, options, batch);
+  map_to_memory(stages, target, options);
   return reported(stages, options);
 }
 
@@ -175,7 +191,8 @@ impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
   }
   stages.record("join", impero::join(loop.name, std::move(kernels), loop.parameters));
   if (loop.lanes > 1) put_in_lanes(stages, loop, target);
-  finish(stages, target, options, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
+  finish(stages, options, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
+  map_to_memory(stages, target, options);
   return reported(stages, options);
 }
 

@@ -12,7 +12,7 @@
 namespace gemcut::backends {
 
 /// The kernel's parameters are those of `gem::parameters_of`, then the batch's count if there is
-/// one, then any scratch arrays.
+/// one, then any scratch arrays, then the number of threads if it has a loop for them.
 impero::Kernel run_passes(gem::Program program, const impero::Target& target,
                           const Options& options = {},
                           const std::optional<impero::Batch>& batch = std::nullopt);

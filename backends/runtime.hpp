@@ -15,7 +15,7 @@ namespace gemcut::backends {
 
 /// The value of one parameter: a dense array, or a pointer to an int64 size.
 struct RawArgument {
-  void* data;  ///< Null for scratch, which the runtime provides.
+  void* data;  ///< For scratch, the caller's workspace, or null for the runtime to provide one.
   std::size_t bytes;
 };
 
@@ -23,13 +23,16 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
 
-  /// There is one argument for each of `parameters`. `items` is the batch's count, or 1.
+  /// There is one argument for each of `parameters`. `items` is the batch's count, or 1. Any
+  /// number of threads may launch at once. It throws std::bad_alloc, before anything is written,
+  /// if memory for the temporaries cannot be had.
   virtual void launch(std::span<RawArgument> arguments, std::int64_t items) const = 0;
 
   std::vector<impero::Parameter> parameters;
   std::string source;
 };
 
+/// Also for OpenMP target and OpenACC, whose kernels are functions of the host.
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch);
 

@@ -11,6 +11,9 @@ namespace gemcut::forms {
 
 using backends::Arch;
 using backends::Device;
+using backends::Linearisation;
+using backends::Placement;
+using backends::Threads;
 using gem::DType;
 
 struct Options {
@@ -26,9 +29,17 @@ struct Options {
   std::function<void(std::string_view stage, const std::string& text)> observer{};
   /// If set, it is told of what is allowed but likely unwanted.
   std::function<void(const std::string& warning)> warn{};
+  Threads threads{};  ///< For the host. UFCx kernels never start any.
+  Placement placement{};
+  Linearisation linearisation{};
 
   backends::Options for_backend() const {
-    return {.device = device, .arch = arch, .observer = observer};
+    return {.device = device,
+            .arch = arch,
+            .observer = observer,
+            .threads = threads,
+            .placement = placement,
+            .linearisation = linearisation};
   }
 };
 

@@ -47,8 +47,7 @@ class Wrapper {
     for (const std::string& parameter : unused_) {
       body.emplace_back(Cast{Value{"void"}, Name{parameter}});
     }
-    const Statements call = call_with_scratch(callee);
-    body.insert(body.end(), call.begin(), call.end());
+    body.push_back(call(callee));
     const std::string scalar = is_complex_ ? real_ + " _Complex" : real_;
     const auto array = [](Declarator entry) {
       return Qualified{"restrict", Pointer{std::move(entry)}};
@@ -72,25 +71,14 @@ class Wrapper {
 
   /// UFCx has no status to return, so a kernel that cannot get its memory fills the tensor with
   /// NaN.
-  Statements call_with_scratch(const std::string& callee) {
-    const Name scratch{"scratch"};
-    constexpr std::int64_t alignment = 64;
-    std::int64_t bytes = 0;
-    for (std::size_t k = arguments_.size(); k < kernel_.parameters.size(); ++k) {
-      const gem::Expr& array = kernel_.parameters[k].variable;
-      arguments_.emplace_back(Cast{Pointer{Value{"void"}}, scratch + bytes});
-      bytes += (entry_count(array) * std::int64_t(size_of(array.dtype())) + alignment - 1) /
-               alignment * alignment;
-    }
-    if (bytes == 0) return {Call{callee, arguments_}};
+  Statement call(const std::string& callee) const {
+    if (!backends::may_fail(kernel_)) return Call{callee, arguments_};
     const Name i{"i"};
     const For poison{{file_.type(gem::DType::int64, i.text), 0},
                      i < entry_count(kernel_.parameters[0].variable),
                      Unary{Prefix::increment, i},
                      {Assign{arguments_[0][i], Name{"NAN"}}}};
-    return {Initializer{Pointer{Value{"char", scratch.text}},
-                        Call{"aligned_alloc", {alignment, bytes}}},
-            If{scratch, {Call{callee, arguments_}}, {poison}}, Call{"free", {scratch}}};
+    return If{Call{callee, arguments_}, {poison}};
   }
 
   const impero::Kernel& kernel_;
@@ -115,7 +103,10 @@ bool reads(const impero::Kernel& kernel, const gem::Expr& parameter) {
 UfcxKernel write_ufcx_kernel(const ElementProgram& element, const Exprs& coefficients,
                              const Exprs& constants, const Options& options,
                              backends::FileScope& file) {
-  const backends::Options on_host{.arch = options.arch, .observer = options.observer};
+  backends::Options on_host = options.for_backend();
+  on_host.device = Device::host;
+  on_host.threads = {};
+  on_host.placement.overflow = Placement::Memory::heap;  // UFCx passes no workspace.
   const impero::Kernel kernel =
       backends::run_passes(element.program, target_for(options.arch), on_host);
   const FunctionBody function = backends::lower(kernel, file);

@@ -12,8 +12,12 @@ gemcut_library(impero
   join.cpp
   legalise_vectors.cpp
   linearise.cpp
+  liveness.cpp
   loop_tree.cpp
+  narrow.cpp
+  offload.cpp
   order_terminals.cpp
+  parallel.cpp
   placement.cpp
   print.cpp
   promote_arrays.cpp
@@ -21,6 +25,8 @@ gemcut_library(impero
   remove_unused.cpp
   schedule.cpp
   stager.cpp
+  threads.cpp
+  transfers.cpp
   unroll_and_jam.cpp
   vector_layout.cpp
   vectorise.cpp

@@ -7,12 +7,16 @@
 #include <gemcut/impero/legalise_vectors.hpp>
 #include <gemcut/impero/linearise.hpp>
 #include <gemcut/impero/loop_tree.hpp>
+#include <gemcut/impero/narrow.hpp>
+#include <gemcut/impero/offload.hpp>
 #include <gemcut/impero/placement.hpp>
 #include <gemcut/impero/print.hpp>
 #include <gemcut/impero/register_tile.hpp>
 #include <gemcut/impero/remove_unused.hpp>
 #include <gemcut/impero/schedule.hpp>
 #include <gemcut/impero/target.hpp>
+#include <gemcut/impero/threads.hpp>
+#include <gemcut/impero/transfers.hpp>
 #include <gemcut/impero/unroll_and_jam.hpp>
 #include <gemcut/impero/vectorise.hpp>
 #include <gemcut/impero/verify.hpp>

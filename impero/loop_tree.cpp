@@ -2,9 +2,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/loop_tree.hpp>
 
 namespace gemcut::impero {
@@ -12,10 +14,68 @@ namespace gemcut::impero {
 using gem::Op;
 using gem::Symbol;
 
+namespace {
+
+/// A routine may reach all of each array that it is given.
+Effects effects_of_call(const Store& store) {
+  Effects effects{accesses_of(store), {}};
+  const std::size_t arguments = gem::routine_of(store.value).by_value.size();
+  const Exprs& operands = store.value.operands();
+  effects.writes.assign(operands.begin() + std::ptrdiff_t(arguments), operands.end());
+  for (Exprs* accesses : {&effects.reads, &effects.writes}) {
+    for (Expr& access : *accesses) access = Expr{gem::array_of(access)};
+  }
+  return effects;
+}
+
+}  // namespace
+
 Expr Kernel::new_temporary(std::string stem, gem::Shape shape, gem::DType dtype) {
   return gem::variable(
       Symbol{.name = std::move(stem), .kind = Symbol::Kind::temporary, .serial = temporary_count++},
       std::move(shape), dtype);
+}
+
+Expr Kernel::new_size(const std::string& stem) {
+  return gem::variable(
+      Symbol{.name = stem, .kind = Symbol::Kind::size, .serial = ++temporary_count}, {},
+      gem::DType::int64);
+}
+
+Effects effects_of(const Statement& statement) {
+  struct Visitor {
+    Effects operator()(const Store& store) const {
+      if (is_call(store)) return effects_of_call(store);
+      return {store.mode == Store::Mode::add ? accesses_of(store) : loads_of(store),
+              {store.target}};
+    }
+    Effects operator()(const Loop& loop) const {
+      Exprs loads = gem::post_order({loop.index.extent()});
+      std::erase_if(loads, std::not_fn(is_access));
+      return {loads, {}};
+    }
+    Effects operator()(const Allocate& /*allocate*/) const { return {}; }
+    Effects operator()(const Comment& /*comment*/) const { return {}; }
+  };
+  return std::visit(Visitor{}, statement);
+}
+
+Exprs arrays_used_in(const Block& block) {
+  Exprs arrays;
+  gem::ExprSet seen;
+  for_each_statement(block, [&](const Statement& statement) {
+    const auto [reads, writes] = effects_of(statement);
+    for (const Exprs& accesses : {reads, writes}) {
+      for (const Expr& access : accesses) {
+        if (seen.insert(gem::array_of(access)).second) arrays.push_back(gem::array_of(access));
+      }
+    }
+  });
+  return arrays;
+}
+
+bool depends_only_on_sizes(const Expr& expr) {
+  return expr.free_indices().empty() && std::ranges::none_of(gem::post_order({expr}), is_access);
 }
 
 bool is_access(const Expr& node) {

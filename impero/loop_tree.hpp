@@ -42,12 +42,16 @@ struct Allocate {
   enum class Space : std::uint8_t {
     stack,
     registers,  ///< One scalar, or the lanes of one vector.
+    heap,       ///< Only at the start of a kernel, which does nothing if any allocation fails.
+    device,     ///< The same, in the memory of an offload device.
+    view,       ///< No memory of its own: its entries follow on from `home`.
   };
 
   Expr array;
   Space space = Space::stack;
   /// Whether vector stores fill the last axis to its end, so that loads may read whole vectors.
   bool padded = false;
+  std::optional<Expr> home{};  ///< Of a view: an entry of a parameter or a buffer.
 };
 
 struct Comment {
@@ -58,6 +62,7 @@ struct Loop {
   enum class Role : std::uint8_t {
     serial,
     vector,     ///< To be run `lanes` iterations at a time; `unroll_and_jam` carries that out.
+    thread,     ///< Each thread of the host takes a stretch of the iterations.
     work_item,  ///< Each iteration is one work-item of a device.
   };
 
@@ -66,6 +71,9 @@ struct Loop {
   Role role = Role::serial;
   int lanes = 1;
   int jam = 1;  ///< How many iterations, or vectors of them, `unroll_and_jam` is to interleave.
+  std::optional<Expr> threaded_if{};  ///< Of a thread loop: where this is false, it runs serially.
+  Exprs slices{};                     ///< The buffers of which each thread needs its own copy.
+  gem::DType counter = gem::DType::int64;
 };
 
 struct Statement : std::variant<Store, Allocate, Comment, Loop> {
@@ -79,10 +87,33 @@ struct Parameter {
     out,      ///< Written in full before any of it is read.
     in_out,   ///< Read, or added to, and written.
     scratch,  ///< Working memory that the caller provides, with any contents.
+    threads,  ///< A size: how many threads to use, or 0 for OpenMP's default. It comes last.
   };
 
   Expr variable;
   Intent intent;
+};
+
+/// A size that is computed once, from the parameters and those before it.
+struct DerivedSize {
+  Expr size;
+  Expr value;
+};
+
+/// Stands for `flat[i * strides[0] + j * strides[1] + ...]` wherever `array[i, j, ...]` is written.
+struct AccessMacro {
+  Expr array;
+  Expr flat;
+  Exprs strides;
+};
+
+/// The rows of a host array that exist on an offload device while a kernel runs.
+struct Transfer {
+  Expr array;
+  Expr first;
+  Expr count;
+  bool to_device = false;
+  bool to_host = false;
 };
 
 /// No array that a kernel writes may overlap another of its parameters.
@@ -91,9 +122,13 @@ struct Kernel {
   std::vector<Parameter> parameters;
   Block body;
   std::int64_t temporary_count = 0;
+  std::vector<DerivedSize> derived_sizes{};
+  std::vector<AccessMacro> macros{};
+  std::vector<Transfer> transfers{};
 
   /// A variable that differs from every other in this kernel.
   Expr new_temporary(std::string stem, gem::Shape shape, gem::DType dtype);
+  Expr new_size(const std::string& stem);
 };
 
 /// Calls `visit` on each statement of type T in `block`, at any depth; on a loop before its body.
@@ -104,6 +139,30 @@ void for_each(Statements& block, Visit&& visit) {
     if (auto* loop = std::get_if<Loop>(&statement)) for_each<T>(loop->body, visit);
   }
 }
+
+/// The same for the statements of every type.
+template <class Statements, class Visit>
+void for_each_statement(Statements& block, Visit&& visit) {
+  for (auto& statement : block) {
+    visit(statement);
+    if (auto* loop = std::get_if<Loop>(&statement)) for_each_statement(loop->body, visit);
+  }
+}
+
+/// Accesses, or whole arrays. The target of an addition is among both.
+struct Effects {
+  Exprs reads;
+  Exprs writes;
+};
+
+/// Of the statement itself, without a loop's body. Liveness, threads and transfers rest on it.
+Effects effects_of(const Statement& statement);
+
+/// The distinct arrays that `block` reads or writes, at any depth, in order of first use.
+Exprs arrays_used_in(const Block& block);
+
+/// Whether an expression has one value throughout a call, and reads no array.
+bool depends_only_on_sizes(const Expr& expr);
 
 /// Whether a node is an entry of an array or a table, or a variable without axes other than a size.
 bool is_access(const Expr& node);

@@ -12,10 +12,21 @@ namespace {
 class TreePrinter {
  public:
   std::string print(const Kernel& kernel) {
-    constexpr std::array intents{"size", "in", "out", "in_out", "scratch"};
+    constexpr std::array intents{"size", "in", "out", "in_out", "scratch", "threads"};
     text_ = fmt::format("kernel {}:\n", kernel.name);
     for (const auto& [variable, intent] : kernel.parameters) {
       line(fmt::format("{} {}", intents.at(static_cast<std::size_t>(intent)), declared(variable)));
+    }
+    for (const auto& [size, value] : kernel.derived_sizes) {
+      line(fmt::format("{} = {}", printer_.print(size), printer_.print(value)));
+    }
+    for (const auto& [array, flat, strides] : kernel.macros) {
+      line(fmt::format("macro {} with strides {}", declared(array), gem::to_string(strides)));
+    }
+    for (const auto& [array, first, count, to_device, to_host] : kernel.transfers) {
+      line(fmt::format("map {} rows of {} from {}{}{}", printer_.print(count),
+                       printer_.print(array), printer_.print(first), to_device ? ", sent" : "",
+                       to_host ? ", fetched" : ""));
     }
     print(kernel.body);
     return text_;
@@ -32,7 +43,11 @@ class TreePrinter {
 
   void operator()(const Allocate& allocate) {
     if (allocate.array.is_scalar()) return;
-    line(fmt::format("allocate {}{}", declared(allocate.array), allocate.padded ? " padded" : ""));
+    std::string notes = allocate.padded ? " padded" : "";
+    if (allocate.space == Allocate::Space::heap) notes += " on the heap";
+    if (allocate.space == Allocate::Space::device) notes += " on the device";
+    if (allocate.home) notes += " at " + printer_.print(*allocate.home);
+    line(fmt::format("allocate {}{}", declared(allocate.array), notes));
   }
 
   void operator()(const Comment& comment) { line("# " + comment.text); }
@@ -40,6 +55,9 @@ class TreePrinter {
   void operator()(const Loop& loop) {
     std::string notes = loop.role == Loop::Role::work_item ? " as work-items" : "";
     if (loop.role == Loop::Role::vector) notes = fmt::format(" in {} lanes", loop.lanes);
+    if (loop.threaded_if) notes = " on threads if " + printer_.print(*loop.threaded_if);
+    for (const Expr& slice : loop.slices) notes += ", each with its " + printer_.print(slice);
+    if (loop.counter == gem::DType::int32) notes += " in 32 bits";
     if (loop.jam > 1) notes += fmt::format(", {} at a time", loop.jam);
     line(fmt::format("for {}{}:", range(loop.index), notes));
     ++depth_;

@@ -11,6 +11,8 @@ struct Target {
   std::int64_t stack_bytes = 256 << 10;  ///< For the temporary arrays of one call or work-item.
   std::int64_t level1_bytes = 32 << 10;  ///< Of the data cache.
   std::int64_t level2_bytes = 512 << 10;
+  bool is_full_c = true;  ///< Whether it has a heap and variable-length arrays, unlike OpenCL C.
+  bool offloads = false;  ///< Whether a kernel runs on the host, and starts its loops on a device.
 };
 
 }  // namespace gemcut::impero

@@ -75,6 +75,10 @@ class StructureCheck {
     for (const auto& [variable, intent] : kernel.parameters) {
       writable_[variable] = intent != Parameter::Intent::in && intent != Parameter::Intent::size;
     }
+    for (const DerivedSize& derived : kernel.derived_sizes) writable_[derived.size] = false;
+    for (const AccessMacro& macro : kernel.macros) {
+      writable_[macro.array] = is_temporary(macro.flat) || writable_.at(macro.flat);
+    }
     check(kernel.body, {});
   }
 
@@ -87,8 +91,10 @@ class StructureCheck {
     Exprs allocated;
     for (const Statement& statement : block) {
       if (const auto* allocate = std::get_if<Allocate>(&statement)) {
-        require(writable_.emplace(allocate->array, true).second, "allocated twice",
-                allocate->array);
+        const auto home = writable_.find(gem::array_of(allocate->home.value_or(allocate->array)));
+        require(!allocate->home || home != writable_.end(), "a view of nothing", allocate->array);
+        require(writable_.emplace(allocate->array, !allocate->home || home->second).second,
+                "allocated twice", allocate->array);
         allocated.push_back(allocate->array);
       } else if (const auto* loop = std::get_if<Loop>(&statement)) {
         require(!gem::contains(loops, loop->index), "a loop inside itself", loop->index);

@@ -13,7 +13,9 @@ add_executable(gemcut_tests
   backends/executable.cpp
   backends/jit.cpp
   backends/lowering.cpp
+  backends/modes.cpp
   backends/random_programs.cpp
+  backends/threads.cpp
 )
 gemcut_warnings(gemcut_tests)
 target_include_directories(gemcut_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -189,7 +189,7 @@ TEST_CASE("Large and run-time temporaries are kept off the stack", "[impero]") {
     const Program program{{assign(u(e), u(extent - 1 - e))}};
     const Kernel kernel = place_temporaries(schedule(program), {});
     const bool fits = extent == Expr{100};
-    CHECK(all<Allocate>(kernel).size() == (fits ? 1 : 0));
+    CHECK((impero::stack_bytes(kernel.body) > 0) == fits);
     CHECK((kernel.parameters.back().intent == Intent::scratch) == !fits);
     CHECK(compiled_error(program, {}, {with_size("n", 1000)}) == "");
   }

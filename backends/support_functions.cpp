@@ -1,0 +1,78 @@
+// The small C functions that kernels call.
+#include <gemcut/backends/support_functions.hpp>
+
+namespace gemcut::backends {
+namespace {
+
+using namespace coffee;
+
+FunctionBody function(Declarator result, std::vector<Declarator> parameters, Statements body) {
+  return {Static{FunctionDeclaration{std::move(result), std::move(parameters)}}, std::move(body)};
+}
+
+Statement floor_divide(const char* name, const Dialect& dialect) {
+  const Name x{"x"};
+  const Name y{"y"};
+  const std::string& integer = dialect.scalar_types.at(std::size_t(gem::DType::int64));
+  Statements all;
+  if (dialect.directives && !dialect.directives->device_function.empty()) {
+    all.emplace_back(Pragma{dialect.directives->device_function});
+  }
+  all.emplace_back(function(
+      Value{integer, name}, {Value{integer, x.text}, Value{integer, y.text}},
+      {Comment{"Dividing by these two could trap."}, If{y == 0 || y == -1, {Return{x * y}}},
+       Return{x / y - (x % y != 0 && (x < 0) != (y < 0))}}));
+  return Module{all};
+}
+
+constexpr int alignment = 64;
+
+Statement allocate(const char* name, const std::string& header, Expr (*how)(Expr)) {
+  const Name bytes{"bytes"};
+  constexpr double exact = 0x1p53;
+  const Expr rounded = (Cast{POD{DType::uint64}, bytes} / alignment + 1) * alignment;
+  return Module{
+      {Include{header}, function(Pointer{Value{"void", name}}, {Value{"double", bytes.text}},
+                                 {Return{Ternary{bytes < exact, how(rounded), 0}}})}};
+}
+
+Statement release(const char* name, Expr (*how)(Expr)) {
+  const Name memory{"memory"};
+  return function(Value{"void", name}, {Pointer{Value{"void", memory.text}}},
+                  {If{memory, {how(memory)}}});
+}
+
+Statement team_size(const char* name) {
+  const Name threads{"threads"};
+  const Name openmp{"_OPENMP"};
+  const Ternary wanted{threads > 0, Cast{Value{"int"}, threads}, Call{"omp_get_max_threads", {}}};
+  return Module{{IfDef{openmp, {Include{"omp.h"}}},
+                 function(Value{"int", name}, {POD{DType::int64, threads.text}},
+                          {IfDef{openmp,
+                                 {Return{Ternary{Call{"omp_in_parallel", {}}, 1, wanted}}},
+                                 {Cast{Value{"void"}, threads}, Return{1}}}})}};
+}
+
+}  // namespace
+
+Statement definition_of(SupportFunction function, const Dialect& dialect) {
+  const char* name = name_of(function);
+  switch (function) {
+    case SupportFunction::floor_divide:
+      return floor_divide(name, dialect);
+    case SupportFunction::allocate:
+      return allocate(name, "stdlib.h", [](Expr bytes) -> Expr {
+        return Call{"aligned_alloc", {alignment, std::move(bytes)}};
+      });
+    case SupportFunction::release:
+      return release(name, [](Expr memory) -> Expr { return Call{"free", {std::move(memory)}}; });
+    case SupportFunction::allocate_on_device:
+      return allocate(name, dialect.directives.value().header, dialect.directives->allocate);
+    case SupportFunction::release_on_device:
+      return release(name, dialect.directives.value().release);
+    default:
+      return team_size(name);
+  }
+}
+
+}  // namespace gemcut::backends

@@ -1,0 +1,56 @@
+// Programs give the interpreter's values under every placement, linearisation and dialect.
+#include "support/modes.hpp"
+
+#include "support/catch.hpp"
+#include "support/environment.hpp"
+#include "support/random_graph.hpp"
+#include "support/run.hpp"
+
+namespace gemcut::test {
+namespace {
+
+using namespace gem;
+
+/// It has halos and padding, temporaries that are shared by a loop and private to one, of constant
+/// and of run-time size, a sum that later loops use, a table, and an array that is partly read.
+Program smoothing() {
+  const Expr n = size("n"), m = size("m"), halo = size("halo");
+  const Expr u = variable("u", {n + 2 * halo + 3, m + 2, 4});
+  const Expr v = variable("v", {n + 2, m + 5, 3}), w = variable("w", {n, m});
+  const Expr total = variable("total"), rows = variable("rows", {n, m});
+  const Index i{n, "i"}, j{m, "j"}, p{m, "p"}, q{m, "q"}, k{3, "k"}, l{3, "l"}, e{n, "e"};
+  const Expr table = literal({3, 3}, reals({1, 2, 3, -4, 5, 6, 7, 8, -9}), DType::float64);
+  const Expr slope = u(i + halo + 1, Expr{j} + 2, l) - u(i + halo + 2, j, Expr{l} + 1);
+  const Expr inner = index_sum(q, call(Function::sin, {w(i, q) * w(i, p)}));
+  return {{assign(total, index_sum({e, q}, w(e, q) * u(floor_divide(e, 2) + 1, q, 0))),
+           add_to(v(Expr{i} + 1, Expr{j} + 2, k), total * index_sum(l, table(k, l) * slope)),
+           assign(rows(i, j), index_sum(p, call(Function::cos, {inner + w(i, j)}))),
+           assign(w(i, j), w(n - 1 - i, j) + rows(i, m - 1 - j))}};
+}
+
+TEST_CASE("A program of run-time extents gives the same values in every mode", "[modes]") {
+  const auto sizes = [](std::int64_t n, std::int64_t m, std::int64_t halo) {
+    return Values{{"n", {n}}, {"m", {m}}, {"halo", {halo}}};
+  };
+  for (const Mode& mode : all_modes()) {
+    CAPTURE(mode.name);
+    CHECK(compiled_error(smoothing(), mode.options,
+                         {sizes(19, 9, 2), sizes(1, 1, 0), sizes(0, 3, 1), sizes(2, 0, 1)}) == "");
+  }
+}
+
+TEST_CASE("Random programs give the interpreter's values in random modes", "[modes]") {
+  const std::vector<Mode> modes = all_modes();
+  for (const std::uint64_t seed : seeds(16)) {
+    const Mode& mode = modes.at(seed * 13 % modes.size());
+    CAPTURE(seed, mode.name);
+    RandomGraph graph{mix(seed, 5)};
+    const Program program = graph.program(3);
+    const backends::Executable executable{program, mode.options};
+    const Values values = random_values(executable.parameters(), graph.random);
+    CHECK(difference(run(executable, values), interpret(program, values), graph.tolerance()) == "");
+  }
+}
+
+}  // namespace
+}  // namespace gemcut::test

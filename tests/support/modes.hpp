@@ -1,0 +1,62 @@
+// Combinations of device, placement, linearisation and threads.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <gemcut/backends.hpp>
+
+namespace gemcut::test {
+
+struct Mode {
+  std::string name;
+  backends::Options options;
+};
+
+/// On each device, every placement that it allows with every linearisation. On the host, every
+/// other mode puts each loop that it can on three threads.
+inline std::vector<Mode> all_modes() {
+  using backends::Device;
+  using backends::Linearisation;
+  using Memory = backends::Placement::Memory;
+  const auto by_name = [](const gem::Expr& array) {
+    return array.op() == gem::Op::variable && array.symbol().name.back() % 2 == 0;
+  };
+  const std::vector<std::pair<std::string, Linearisation>> linearisations{
+      {"default", {}},
+      {"on", {Linearisation::on().flatten, false, true}},
+      {"off", Linearisation::off()},
+      {"by name", {by_name}},
+      {"macros", {Linearisation::on().flatten, true}}};
+  const std::vector<std::pair<std::string, backends::Placement>> placements{
+      {"stack", {}},
+      {"workspace", {Memory::workspace, 0}},
+      {"heap", {Memory::heap, 0}},
+      {"heap without reuse", {Memory::heap, 1000, false}},
+      {"device", {Memory::device, 0}}};
+  const std::vector<std::pair<std::string, Device>> devices {
+    {"host", Device::host}, {"OpenMP target", Device::openmp_target}, {"OpenACC", Device::openacc},
+#if GEMCUT_TEST_OPENCL
+        {"OpenCL", Device::opencl},
+#endif
+  };
+  std::vector<Mode> modes;
+  for (const auto& [where, device] : devices) {
+    for (const auto& [memory, placement] : placements) {
+      if ((device == Device::opencl && placement.overflow != Memory::workspace) ||
+          (device == Device::host && placement.overflow == Memory::device)) {
+        continue;
+      }
+      for (const auto& [subscripts, linearisation] : linearisations) {
+        modes.push_back({where + ", " + memory + ", " + subscripts,
+                         {.device = device,
+                          .threads = {modes.size() % 2 == 0 ? 3 : 1, 0},
+                          .placement = placement,
+                          .linearisation = linearisation}});
+      }
+    }
+  }
+  return modes;
+}
+
+}  // namespace gemcut::test
