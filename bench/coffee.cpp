@@ -1,5 +1,5 @@
-// coffee's side of coffee.py. Builds and prints the module; writes the best times, then the text.
-#include <algorithm>
+// coffee's side of coffee.py. Builds and prints the module once; writes the two times, then the
+// text.
 #include <chrono>
 #include <iostream>
 
@@ -45,18 +45,13 @@ Statement kernel(int number) {
 int main() {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
-  Seconds building = Seconds::max(), printing = Seconds::max();
-  std::string text;
-  for (int round = 0; round < 9; ++round) {
-    text = std::string{};
-    const auto start = Clock::now();
-    Statements kernels;
-    for (int number = 0; number < 1000; ++number) kernels.push_back(kernel(number));
-    const Statement module = Module{std::move(kernels)};
-    const auto built = Clock::now();
-    text = to_source(module);
-    printing = std::min<Seconds>(printing, Clock::now() - built);
-    building = std::min<Seconds>(building, built - start);
-  }
-  std::cout << building.count() << ' ' << printing.count() << '\n' << text;
+  const auto start = Clock::now();
+  Statements kernels;
+  for (int number = 0; number < 1000; ++number) kernels.push_back(kernel(number));
+  const Statement module = Module{std::move(kernels)};
+  const auto built = Clock::now();
+  const std::string text = to_source(module);
+  const auto printed = Clock::now();
+  std::cout << Seconds{built - start}.count() << ' ' << Seconds{printed - built}.count() << '\n'
+            << text;
 }

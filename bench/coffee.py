@@ -16,6 +16,7 @@ c: Any = cgen  # Its annotations ask for nodes where its manual passes strings.
 
 
 def loop(index: str, *body: Any) -> Any:
+    """From 0 up to n."""
     start = c.InlineInitializer(c.Value("int", index), "0")
     return c.For(start, f"{index} < n", f"++{index}", c.Block(body))
 
@@ -48,36 +49,34 @@ def kernel(number: int) -> Any:
 
 
 def time_cgen() -> tuple[float, float, str]:
-    """The best seconds to build and to print, and the text."""
-    building, printing = [], []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        module = c.Module([kernel(number) for number in range(1000)])
-        built = time.perf_counter()
-        text = str(module)
-        printing.append(time.perf_counter() - built)
-        building.append(built - start)
-        del module
-    return min(building), min(printing), text
+    """The seconds to build and to print, and the text."""
+    start = time.perf_counter()
+    module = c.Module([kernel(number) for number in range(1000)])
+    built = time.perf_counter()
+    text = str(module)
+    return built - start, time.perf_counter() - built, text
 
 
 def time_coffee() -> tuple[float, float, str]:
+    """The same, in a new process."""
     times, text = subprocess.check_output([PROGRAM], text=True).split("\n", 1)
     building, printing = map(float, times.split())
     return building, printing, text
 
 
 def without_layout(text: str) -> str:
+    """Less white space, and with `const` on the one side."""
     return "".join(text.replace("double const", "const double").split())
 
 
 def main() -> None:
-    *theirs, their_text = time_cgen()
-    *ours, our_text = time_coffee()
-    if without_layout(our_text) != without_layout(their_text):
+    """The two take turns, so that noise hits both, and each one's best time counts."""
+    theirs, ours = zip(*((time_cgen(), time_coffee()) for _ in range(ROUNDS)), strict=True)
+    if without_layout(ours[0][2]) != without_layout(theirs[0][2]):
         raise SystemExit("coffee and cgen printed different programs")
     print(f"{'':8}{'cgen':>11}{'coffee':>11}{'ratio':>8}")
-    for task, slow, fast in zip(("build", "print"), theirs, ours, strict=True):
+    for k, task in enumerate(("build", "print")):
+        slow, fast = (min(times[k] for times in side) for side in (theirs, ours))
         print(f"{task:8}{slow * 1e3:8.1f} ms{fast * 1e3:8.1f} ms{slow / fast:8.1f}")
 
 

@@ -6,9 +6,14 @@
 namespace gemcut::coffee {
 
 void Output::grow(std::size_t count) {
-  // The capacity doubles, but only the next stretch is zeroed, while it is in the cache.
+  // Only the next stretch is zeroed, while it is in the cache. Capacity that is never touched costs
+  // nothing, whereas each move of a long text faults new pages in, so it grows in large steps.
   const std::size_t used = size();
-  text_.resize(used + count + std::clamp<std::size_t>(used, 64, 8192));
+  const std::size_t wanted = used + count + std::clamp<std::size_t>(used, 64, 8192);
+  if (wanted > text_.capacity() && used > 8192) {
+    text_.reserve(std::min(32 * wanted, wanted + (1 << 26)));
+  }
+  text_.resize(wanted);
   next_ = text_.data() + used;
   end_ = text_.data() + text_.size();
 }

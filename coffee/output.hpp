@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <gemcut/coffee/read_ahead.hpp>
+
 namespace gemcut::coffee {
 
 /// The printer recurses, which is quick and plain. So that no tree can overflow the stack, a part
@@ -14,6 +16,8 @@ namespace gemcut::coffee {
 class Output {
  public:
   using Part = std::function<void(Output&)>;
+
+  Output(const Output&) = delete;
 
   /// All that `whole` prints, with the gaps filled.
   static std::string text_of(const Part& whole);
@@ -65,6 +69,8 @@ class Output {
 
   std::size_t size() const { return std::size_t(next_ - text_.data()); }
 
+  ReadAhead read_ahead;
+
  private:
   struct Gap {
     std::size_t position;
@@ -72,7 +78,6 @@ class Output {
   };
 
   Output() = default;
-  Output(const Output&) = delete;
   void grow(std::size_t count);
   void postpone(Part part);
 

@@ -1,4 +1,5 @@
 // Appends expressions to a text, with the parentheses that they need.
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -135,7 +136,7 @@ void print(Output& out, const Floating& number) {
                             : fmt::format_to(buffer.data(), FMT_COMPILE("{}"), number.value);
   const std::string_view digits(buffer.data(), end);
   out << digits;
-  if (digits.find_first_of(".e") == std::string_view::npos) out << ".0";
+  if (std::ranges::none_of(digits, [](char c) { return c == '.' || c == 'e'; })) out << ".0";
   if (number.single) out << 'f';
 }
 
@@ -250,7 +251,7 @@ void print(Output& out, const Designated& designated) {
 
 /// Out of line, so that the dispatch to it needs no stack frame.
 template <class T>
-[[gnu::noinline]] void print_at(Output& out, const T& node, Level loosest) {
+[[gnu::noinline, gnu::flatten]] void print_at(Output& out, const T& node, Level loosest) {
   if (level_of(node) < loosest) {
     print_at(out << '(', node, comma);
     out << ')';
@@ -261,8 +262,11 @@ template <class T>
 
 }  // namespace
 
-void append(Output& out, const Expr& expr, Level loosest) {
+[[gnu::noinline]] void append(Output& out, const Expr& expr, Level loosest) {
+  // The commonest nodes skip the visit's indirect call.
   if (const auto* name = node_if<Name>(expr)) return print(out, *name);
+  if (const auto* binary = node_if<Binary>(expr)) return print_at(out, *binary, loosest);
+  if (const auto* entry = node_if<Subscript>(expr)) return print_at(out, *entry, loosest);
   std::visit([&out, loosest](const auto& node) { print_at(out, node, loosest); },
              expr.node().value);
 }

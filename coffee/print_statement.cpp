@@ -10,24 +10,19 @@ namespace {
 
 constexpr std::size_t line_width = 100;
 
-/// A comment's lines, with nothing in them that could end it or carry it on.
-std::vector<std::string> safe_lines(const Comment& comment) {
-  std::vector<std::string> lines;
-  for (std::size_t start = 0; start < comment.text.size();) {
-    const std::size_t end = std::min(comment.text.find('\n', start), comment.text.size());
-    std::string& line = lines.emplace_back();
-    for (; start < end; ++start) {
-      const char c = comment.text[start];
-      const bool delimits = (c == '/' && line.ends_with('*')) || (c == '*' && line.ends_with('/'));
-      if (delimits && comment.style != Comment::Style::line) line += ' ';
-      line += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
-    ++start;
-    line.erase(line.find_last_not_of(' ') + 1);
-    // A backslash at the end, or its trigraph, would join the next line to this one.
-    if (line.ends_with('\\') || line.ends_with("?\?/")) line += '.';
+/// One line of a comment, with nothing in it that could end the comment or carry it on.
+void append_comment_line(Output& out, std::string_view line, bool is_block) {
+  const auto is_blank = [](unsigned char c) { return c <= ' '; };
+  while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
+  if (!line.empty()) out << ' ';
+  char last = ' ';
+  for (const char c : line) {
+    if (is_block && ((last == '*' && c == '/') || (last == '/' && c == '*'))) out << ' ';
+    out << (is_blank(c) ? ' ' : c);
+    last = c;
   }
-  return lines;
+  // A backslash at the end, or its trigraph, would join the next line to this one.
+  if (last == '\\' || line.ends_with("?\?/")) out << '.';
 }
 
 bool ends_in_jump(const Statements& body) {
@@ -42,7 +37,13 @@ class StatementPrinter {
  public:
   StatementPrinter(Output& out, std::size_t indent) : out_(out), indent_(indent) {}
 
-  void print(const Statement& statement) { std::visit(*this, statement.node().value); }
+  void print(const Statement& statement) {
+    // A compound statement is built after its body, so only a simple one marks the place.
+    if (node_if<Expr>(statement) != nullptr || node_if<Initializer>(statement) != nullptr) {
+      out_.read_ahead.past(&statement.node());
+    }
+    std::visit(*this, statement.node().value);
+  }
 
   void operator()(const Declarator& declarator) {
     append(begin_line(), declarator);
@@ -200,17 +201,20 @@ class StatementPrinter {
   }
 
   void operator()(const Comment& comment) {
-    const std::vector<std::string> lines = safe_lines(comment);
+    const std::string_view text = comment.text;
     const bool is_block = comment.style != Comment::Style::line;
-    const char* opening = comment.style == Comment::Style::block ? "/*" : "/**";
-    if (is_block && lines.size() == 1) {
-      begin_line() << opening << ' ' << lines.front() << " */\n";
+    if (is_block) begin_line() << (comment.style == Comment::Style::block ? "/*" : "/**");
+    if (is_block && text.find('\n') == std::string_view::npos) {
+      append_comment_line(out_, text, is_block);
+      out_ << " */\n";
       return;
     }
-    if (is_block) begin_line() << opening << '\n';
-    for (const std::string& line : lines) {
-      begin_line() << (is_block ? " *" : "//");
-      word(line) << '\n';
+    if (is_block) out_ << '\n';
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = std::min(text.find('\n', start), text.size());
+      append_comment_line(begin_line() << (is_block ? " *" : "//"), text.substr(start, end - start),
+                          is_block);
+      out_ << '\n';
     }
     if (is_block) begin_line() << " */\n";
   }
