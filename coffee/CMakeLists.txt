@@ -1,11 +1,18 @@
 gemcut_library(coffee
+  built_in_layout.cpp
   declarator.cpp
+  dependency_order.cpp
   devices.cpp
   expression.cpp
+  file_pair.cpp
+  idioms.cpp
+  layout.cpp
   names.cpp
   output.cpp
   print_declarator.cpp
   print_expression.cpp
   print_statement.cpp
+  record.cpp
   statement.cpp
+  traversal.cpp
 )

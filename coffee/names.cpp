@@ -22,7 +22,12 @@ bool is_reserved(std::string_view name) {
       " imaginary inline int kernel linux local long math_errhandling noreturn nullptr pipe private"
       " quad read_only read_write register restrict return short signed sizeof static static_assert"
       " struct switch thread_local true typedef typeof typeof_unqual uchar uint ulong uniform union"
-      " unix unsigned ushort vec_step vload void volatile vstore while write_only ";
+      " unix unsigned ushort vec_step vload void volatile vstore while write_only"
+      // Those of C++, and so of CUDA.
+      " and and_eq bitand bitor catch class co_await co_return co_yield compl concept const_cast"
+      " consteval constinit decltype delete dynamic_cast explicit export friend mutable namespace"
+      " new noexcept not not_eq operator or or_eq protected public reinterpret_cast requires"
+      " static_cast template this throw try typeid typename using virtual xor xor_eq ";
   const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
   const bool like_a_macro = stem.size() > 2 && std::ranges::none_of(stem, is_lower);
   const bool like_a_type = name.size() > 4 && name.ends_with("_t");
