@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses gemcut in the two ways that the README gives: installed by pip, and as a CMake subproject.
-# Its arguments are a Python that has Basix, and the number of jobs.
+# It also builds coffee alone. Its arguments are a Python that has Basix, and the number of jobs.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
@@ -21,3 +21,8 @@ cc -std=c17 -Wall -Werror -c mass.c \
 cmake -S "$here" -B consumer -G Ninja --log-level=WARNING "-DPython_EXECUTABLE=$python"
 cmake --build consumer
 GEMCUT_CACHE_DIR=$work/cache consumer/consumer
+
+# coffee alone must look for none of the other libraries.
+cmake -S "$root" -B coffee -G Ninja --log-level=WARNING --no-warn-unused-cli \
+  -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3,OpenCL}=ON
+cmake --build coffee
