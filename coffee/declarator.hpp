@@ -96,9 +96,9 @@ struct Reference : Declarator {
 /// A template for the same reason as Pointer.
 template <int Depth = 1>
 struct ArrayOf : Declarator {
-  explicit ArrayOf(Declarator element, std::optional<Expr> extent = std::nullopt)
+  explicit ArrayOf(Declarator element, const std::optional<Expr>& extent = std::nullopt)
       : Declarator(std::move(element)) {
-    derive({.kind = Derivation::Kind::array, .extent = std::move(extent)});
+    derive({.kind = Derivation::Kind::array, .extent = extent});
   }
 };
 template <int Depth>

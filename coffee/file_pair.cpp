@@ -117,12 +117,13 @@ class Splitter {
   void add(const Node& node, const Statement& statement) {
     if constexpr (std::same_as<Node, IfDef> || std::same_as<Node, IfNDef> ||
                   std::same_as<Node, IfDirective>) {
-      add_group(node.then, node.otherwise, "", [&](Statements then, Statements otherwise) {
-        Node part = node;
-        part.then = std::move(then);
-        part.otherwise = std::move(otherwise);
-        return part;
-      });
+      add_group(node.then, node.otherwise, "",
+                [&](const Statements& then, const Statements& otherwise) {
+                  Node part = node;
+                  part.then = then;
+                  part.otherwise = otherwise;
+                  return part;
+                });
     } else if (const Declarator* declarator = declared_by(statement)) {
       add_declaration(*declarator, statement);
     } else {

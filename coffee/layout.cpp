@@ -153,11 +153,23 @@ void Layouts::add(const Statement& statement) {
       if (!inner->name.empty()) scope_ += inner->name + "::";
       add(Module{inner->statements});
       scope_ = outer;
-    } else if (const auto* pragma = node_if<Pragma>(next)) {
-      is_repacked_ |= pragma->text.starts_with("pack") ||
-                      (!pragma->clauses.empty() && pragma->clauses.front().name == "pack");
+    } else if (node_if<Module>(next) == nullptr && node_if<ExternCBlock>(next) == nullptr) {
+      heed_directives(next);
     }
     return node_if<Module>(next) != nullptr || node_if<ExternCBlock>(next) != nullptr;
+  };
+  walk(statement, {.statement = read});
+}
+
+/// Those in a statement that is otherwise passed over, which may or may not take effect.
+void Layouts::heed_directives(const Statement& statement) {
+  const auto read = [this](const Statement& next) {
+    if (const auto* macro = node_if<Define>(next)) constants_.erase(to_string(macro->head));
+    if (const auto* undef = node_if<Undef>(next)) constants_.erase(undef->macro.text);
+    if (node_if<Pragma>(next) != nullptr) {
+      is_repacked_ |= to_source(next).find(" pack") != std::string::npos;
+    }
+    return node_if<Expr>(next) == nullptr;
   };
   walk(statement, {.statement = read});
 }

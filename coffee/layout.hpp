@@ -59,6 +59,7 @@ class Layouts {
   void add(const Struct& type);
   void add(const Enum& type);
   void add(const Define& macro);
+  void heed_directives(const Statement& statement);
   void add_typedef(const Declarator& declarator);
   void define(const std::string& name, const auto& compute);
   Layout named(const std::string& name) const;

@@ -52,10 +52,10 @@ class Rewriting {
     while (!stack.empty()) {
       const Place place = stack.back();
       if (!open.empty() && open.back() == stack.size()) {
-        std::visit([this](const auto* node) { finish(*node); }, place);
+        std::visit([&](const auto* node) { finish(*node); }, place);
         open.pop_back();
         stack.pop_back();
-      } else if (std::visit([this](const auto* node) { return is_done(*node); }, place)) {
+      } else if (std::visit([&](const auto* node) { return is_done(*node); }, place)) {
         stack.pop_back();
       } else {
         open.push_back(stack.size());

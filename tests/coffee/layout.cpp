@@ -163,6 +163,10 @@ TEST_CASE("A layout that cannot be known is refused", "[coffee]") {
   CHECK_REFUSED(std::invalid_argument, "it is empty", layout(Struct{"S", {}}));
   CHECK_REFUSED(std::invalid_argument, "'n': it is not known",
                 layout(Struct{"S", {ArrayOf{x, Name{"n"}}}}));
+  const Name n{"N"};
+  CHECK_REFUSED(std::invalid_argument, "'N': it is not known",
+                layout(Module{{Define{n, 2}, IfDef{Name{"A"}, {Undef{n}, Define{n, 3}}},
+                               Struct{"S", {ArrayOf{x, n}}}}}));
   CHECK_REFUSED(std::invalid_argument, "too large", layout(Struct{"S", {ArrayOf{x, INT64_MAX}}}));
   CHECK_REFUSED(std::invalid_argument, "#pragma pack",
                 layout(Module{{Pragma{"pack(1)"}, Struct{"S", {x}}}}));

@@ -3,6 +3,7 @@
 
 #include "coffee/compilers.hpp"
 #include "support/catch.hpp"
+#include "support/environment.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -16,6 +17,7 @@ Statement show(const Expr& value) {
   return Call{"printf", {String{"%d "}, Cast{integer(), value}}};
 }
 Expr address(const Expr& object) { return Unary{Prefix::address, object}; }
+std::string object_file(const char* test) { return empty_folder(test) / "f.o"; }
 
 FunctionDeclaration procedure(const char* name, std::vector<Declarator> parameters = {}) {
   return {Value{"void", name}, std::move(parameters)};
@@ -223,9 +225,8 @@ TEST_CASE("nvcc compiles CUDA's qualifiers, attributes and launches", "[coffee]"
                     {Call{CudaLaunch{Name{"f"}, {i >> 8, 256}}, {a}}}}}};
   CHECK_THAT(to_source(module), has("f<<<(i >> 8), 256>>>(a);"));
   if (is_installed("nvcc")) {
-    check_accepts(
-        {"nvcc", "-Werror", "all-warnings", "-c", "-o", GEMCUT_TEST_FOLDER "/coffee_cuda.o"},
-        {{"f.cu", to_source(module)}});
+    check_accepts({"nvcc", "-Werror", "all-warnings", "-c", "-o", object_file("coffee-cuda")},
+                  {{"f.cu", to_source(module)}});
   }
 }
 
@@ -238,7 +239,7 @@ TEST_CASE("ISPC's qualifiers and launches are as its grammar has them", "[coffee
   CHECK_THAT(source,
              has("task void work(varying int *uniform a) {") && has("launch[n, 2] work(a);"));
   if (is_installed("ispc")) {
-    check_accepts({"ispc", "--target=host", "--werror", "-o", GEMCUT_TEST_FOLDER "/coffee_ispc.o"},
+    check_accepts({"ispc", "--target=host", "--werror", "-o", object_file("coffee-ispc")},
                   {{"f.ispc", source}});
   }
 }
