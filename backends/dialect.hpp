@@ -64,6 +64,7 @@ struct Dialect {
   /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
   Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks);
 
+  std::string prefetch{};  ///< The function that takes an address, if there is one.
   std::optional<Directives> directives{};
 };
 

@@ -121,6 +121,7 @@ const Dialect& host_c() {
       .absolute = absolute,
       .define_function = define_vector_function,
       .shuffle = shuffle,
+      .prefetch = "__builtin_prefetch",
   };
   return dialect;
 }

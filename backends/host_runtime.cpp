@@ -22,8 +22,6 @@ constexpr auto threads_name = "gemcut_threads";
 constexpr std::align_val_t scratch_alignment{64};
 constexpr int most_threads = 1024;
 
-/// A child of `fork` inherits libgomp's record of threads that it does not have, and would wait for
-/// them for ever. So it starts none.
 bool is_forked = false;
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
 
@@ -134,6 +132,8 @@ std::unique_ptr<Runtime> build(const Options& options, RunPasses run_passes_for)
 }
 
 }  // namespace
+
+bool may_start_threads() { return !is_forked; }
 
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch) {

@@ -6,6 +6,8 @@
 
 namespace gemcut::backends {
 
+constexpr std::int64_t item_padding = 128;
+
 struct ItemLoop {
   std::string name;
   /// They run in turn. With several lanes, only the last may write a parameter that is not
@@ -18,6 +20,9 @@ struct ItemLoop {
   int lanes = 1;
   /// The names of the parameters that hold the items of a group side by side.
   std::vector<std::string> interleaved{};
+  /// Whether the items' arrays go on for `item_padding` more. Those are read but not used, which
+  /// makes room for idle lanes and for prefetching.
+  bool padded = false;
 };
 
 }  // namespace gemcut::backends

@@ -90,6 +90,10 @@ coffee::Statements KernelLowering::lower(const impero::Block& block) {
       result.push_back(pending ? initialise(*pending.mapped(), *store) : lower(*store));
     } else if (const auto* loop = std::get_if<Loop>(&statement)) {
       lower(*loop, result);
+    } else if (const auto* hint = std::get_if<impero::Prefetch>(&statement)) {
+      const coffee::Expr entry = ExpressionLowering{file_, bindings_}.entry(hint->entry);
+      result.emplace_back(
+          coffee::Call{file_.dialect().prefetch, {coffee::Unary{coffee::Prefix::address, entry}}});
     } else {
       result.emplace_back(coffee::Comment{std::get<impero::Comment>(statement).text});
     }

@@ -17,6 +17,7 @@
 #include <gemcut/impero.hpp>
 #include <gemcut/impero/batch_in_lanes.hpp>
 #include <gemcut/impero/join.hpp>
+#include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/promote_arrays.hpp>
 
 namespace gemcut::backends {
@@ -87,7 +88,8 @@ void put_in_lanes(Stages& s, const ItemLoop& loop, const impero::Target& target)
   s.record("register_tile", impero::register_tile(s.take(), target));
   s.record("unroll_and_jam", impero::unroll_and_jam(s.take()));
   s.record("batch", impero::batch(s.take(), loop.batch, impero::Loop::Role::serial));
-  s.record("batch_in_lanes", impero::batch_in_lanes(s.take(), loop.lanes, loop.interleaved));
+  s.record("batch_in_lanes",
+           impero::batch_in_lanes(s.take(), loop.lanes, loop.interleaved, loop.padded));
 }
 
 void finish(Stages& s, const Options& options, const std::optional<impero::Batch>& batch) {
@@ -192,6 +194,11 @@ impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
   stages.record("join", impero::join(loop.name, std::move(kernels), loop.parameters));
   if (loop.lanes > 1) put_in_lanes(stages, loop, target);
   finish(stages, options, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
+  if (loop.padded && target.vector_bytes > 0) {
+    static_assert(impero::prefetch_reach <= item_padding);
+    stages.record("prefetch_items",
+                  impero::prefetch_items(stages.take(), loop.lanes, loop.batch.shared));
+  }
   map_to_memory(stages, target, options);
   return reported(stages, options);
 }

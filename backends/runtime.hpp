@@ -32,6 +32,10 @@ class Runtime {
   std::string source;
 };
 
+/// False in a child of `fork`. That inherits libgomp's record of threads that it does not have, and
+/// would wait for them for ever.
+bool may_start_threads();
+
 /// Also for OpenMP target and OpenACC, whose kernels are functions of the host.
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch);

@@ -19,6 +19,7 @@ gemcut_library(impero
   order_terminals.cpp
   parallel.cpp
   placement.cpp
+  prefetch_items.cpp
   print.cpp
   promote_arrays.cpp
   register_tile.cpp

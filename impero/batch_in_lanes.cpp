@@ -8,7 +8,8 @@
 
 namespace gemcut::impero {
 
-Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& interleaved) {
+Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& interleaved,
+                      bool padded) {
   const Loop items = std::get<Loop>(std::move(kernel.body.front()));
   const Expr count = items.index.extent();
   const Index group{gem::floor_divide(count + (lanes - 1), lanes), "group"};
@@ -25,13 +26,14 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
     parameter.variable = split[whole] = reshaped(whole, shape);
   }
 
-  // The lanes past the last item repeat it.
-  const Expr item = kernel.new_temporary("item", {lanes}, gem::DType::int64);
-  const Expr position = first + all.index;
-  Block body{Allocate{item},
-             Store{item(all.index), gem::conditional(position < count, position, count - 1),
-                   Store::Mode::assign, all}};
-  append(body, copy_body(items, item(all.index), kernel, all));
+  Block body;
+  Expr item = first + all.index;
+  if (!padded) {
+    const Expr clamped = gem::conditional(item < count, item, count - 1);
+    item = kernel.new_temporary("item", {lanes}, gem::DType::int64)(all.index);
+    body = {Allocate{gem::array_of(item)}, Store{item, clamped, Store::Mode::assign, all}};
+  }
+  append(body, copy_body(items, item, kernel, all));
 
   const auto in_turn = std::ranges::find_if(body, [&](const Statement& statement) {
     bool writes_out = false;
@@ -42,14 +44,15 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
     });
     return writes_out;
   });
-  const Index lane{lanes, "l"};
+  const Index lane =
+      Index::ragged(gem::conditional(count - first < lanes, count - first, lanes), "l");
   Loop turns{lane, Block(in_turn, body.end())};
   body.erase(in_turn, body.end());
 
   gem::ExprSet in_memory;
   for_each<Store>(turns.body, [&](Store& store) {
-    const Exprs parts = gem::replace({store.target, store.value},
-                                     {{item(all.index), item(lane)}, {all.index, lane}});
+    const Exprs parts =
+        gem::replace({store.target, store.value}, {{item, first + lane}, {all.index, lane}});
     store = {parts[0], parts[1], store.mode};
     for (const Expr& access : accesses_of(store)) in_memory.insert(gem::array_of(access));
   });

@@ -13,6 +13,9 @@ namespace gemcut::impero {
 /// `kernel` is the result of `batch`, and has no lanes yet. The parameters that are named in
 /// `interleaved` have their first axis split, into one for the groups and a last one for the lanes.
 /// From the first statement that writes any other parameter on, the items take turns.
-Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& interleaved);
+///
+/// The lanes past the last item read on if the arrays are `padded`, and otherwise repeat it.
+Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& interleaved,
+                      bool padded);
 
 }  // namespace gemcut::impero

@@ -55,6 +55,7 @@ Effects effects_of(const Statement& statement) {
       return {loads, {}};
     }
     Effects operator()(const Allocate& /*allocate*/) const { return {}; }
+    Effects operator()(const Prefetch& hint) const { return {loads_of({hint.entry, 0.0}), {}}; }
     Effects operator()(const Comment& /*comment*/) const { return {}; }
   };
   return std::visit(Visitor{}, statement);
@@ -116,10 +117,11 @@ double operations_of(const Store& store) {
 }
 
 void map_accesses(Block& block, const std::function<Expr(const Expr&)>& map) {
+  const gem::Rule rule = [&](const Expr& node) { return is_access(node) ? map(node) : node; };
+  for_each<Prefetch>(block,
+                     [&](Prefetch& hint) { hint.entry = gem::rewrite({hint.entry}, rule)[0]; });
   for_each<Store>(block, [&](Store& store) {
-    const Exprs mapped = gem::rewrite({store.target, store.value}, [&](const Expr& node) {
-      return is_access(node) ? map(node) : node;
-    });
+    const Exprs mapped = gem::rewrite({store.target, store.value}, rule);
     store.target = mapped[0];
     store.value = mapped[1];
   });

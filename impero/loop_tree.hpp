@@ -54,6 +54,12 @@ struct Allocate {
   std::optional<Expr> home{};  ///< Of a view: an entry of a parameter or a buffer.
 };
 
+/// A hint that an entry will be needed. It may lie outside its array, but what its subscripts read
+/// may not.
+struct Prefetch {
+  Expr entry;
+};
+
 struct Comment {
   std::string text;
 };
@@ -76,7 +82,7 @@ struct Loop {
   gem::DType counter = gem::DType::int64;
 };
 
-struct Statement : std::variant<Store, Allocate, Comment, Loop> {
+struct Statement : std::variant<Store, Allocate, Prefetch, Comment, Loop> {
   using variant::variant;
 };
 

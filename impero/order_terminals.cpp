@@ -32,7 +32,8 @@ Indices loops_over(const Store& store) {
   std::map<Index, std::size_t> fewest;
   for (const Index& index : loops) fewest[index] = loops.size();
   const auto has_several = [&](const Expr& node) {
-    return node.op() != Op::indexed && gem::within(node.free_indices(), loops).size() > 1;
+    const bool is_load = node.op() == Op::indexed && node.operand(0).op() != Op::list_tensor;
+    return !is_load && gem::within(node.free_indices(), loops).size() > 1;
   };
   for (const Expr& node : gem::post_order({store.value}, has_several)) {
     if (node.op() == Op::indexed || node.operands().empty()) continue;

@@ -50,6 +50,8 @@ class TreePrinter {
     line(fmt::format("allocate {}{}", declared(allocate.array), notes));
   }
 
+  void operator()(const Prefetch& hint) { line("prefetch " + printer_.print(hint.entry)); }
+
   void operator()(const Comment& comment) { line("# " + comment.text); }
 
   void operator()(const Loop& loop) {

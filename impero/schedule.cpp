@@ -4,6 +4,7 @@
 
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/interpreter.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -32,12 +33,39 @@ Exprs inputs_of(const Output& output) {
   return inputs;
 }
 
-/// Whether one contribution reaches each entry of the output exactly once.
+/// The same as `is_covered`, for a small vector, by listing the entries that are reached.
+bool is_covered_by_listing(const Output& output) {
+  constexpr std::int64_t most_listed = 4096;
+  const gem::Shape& shape = output.variable.shape();
+  if (shape.size() != 1 || shape[0].as_integer().value_or(most_listed + 1) > most_listed) {
+    return false;
+  }
+  std::vector<bool> is_reached(*shape[0].as_integer());
+  auto left = double(is_reached.size());
+  for (const auto& [target, value] : output.contributions) {
+    left -= gem::expected_volume(target.free_indices());
+    if (left < 0 || gem::may_be_out_of_bounds(target) ||
+        !gem::variables_in({target.operand(1)}).empty()) {
+      return false;
+    }
+    for (const gem::Number& position : gem::evaluate(target.operand(1))) {
+      if (is_reached[std::get<std::int64_t>(position)]) return false;
+      is_reached[std::get<std::int64_t>(position)] = true;
+    }
+  }
+  return left == 0;
+}
+
+/// Whether the contributions reach each entry of the output exactly once.
 bool is_covered(const Output& output) {
-  if (output.contributions.size() != 1) return false;
-  const auto& [target, value] = output.contributions.front();
-  if (!gem::includes(target.free_indices(), value.free_indices())) return false;
-  if (!gem::plainly_injective(target, target.free_indices())) return false;
+  for (const auto& [target, value] : output.contributions) {
+    if (!gem::includes(target.free_indices(), value.free_indices())) return false;
+  }
+  if (output.contributions.empty()) return false;
+  const Expr& target = output.contributions.front().target;
+  if (output.contributions.size() > 1 || !gem::plainly_injective(target, target.free_indices())) {
+    return is_covered_by_listing(output);
+  }
   const gem::Shape loops = gem::extents_of(target.free_indices());
   const auto count = gem::constant_size(loops);
   return count ? count == gem::constant_size(output.variable.shape())
