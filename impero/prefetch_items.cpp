@@ -5,7 +5,6 @@
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
-#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 
 namespace gemcut::impero {
@@ -23,14 +22,11 @@ struct Stream {
 class Prefetcher {
  public:
   Prefetcher(Loop& steps, int lanes, const std::vector<std::string>& shared)
-      : steps_(steps),
-        lanes_(lanes),
-        shared_(shared),
-        total_work_(total_over_runs(steps.body, work_of)) {
-    // Far enough ahead to outlast a miss, which takes the time of some hundreds of instructions.
-    constexpr double miss = 1000;
+      : steps_(steps), lanes_(lanes), shared_(shared), total_work_(work_in(steps.body)) {
+    // The instructions that run while a miss is served, when memory is busy.
+    constexpr double miss = 3000;
     ahead_ =
-        std::clamp<std::int64_t>(std::llround(miss / total_work_), 1, prefetch_reach / lanes - 2);
+        std::clamp<std::int64_t>(std::llround(miss / total_work_), 1, prefetch_reach / lanes - 4);
     for_each<Store>(steps.body, [&](const Store& store) {
       for (const Expr& access : accesses_of(store)) add_stream(access);
     });
@@ -41,6 +37,22 @@ class Prefetcher {
  private:
   static double work_of(const Store& store) {
     return 1 + operations_of(store) + 0.5 * double(accesses_of(store).size());
+  }
+
+  /// The only loops whose extents vary are those over a group's items.
+  std::int64_t extent_of(const Loop& loop) const {
+    return loop.index.extent().as_integer().value_or(lanes_);
+  }
+
+  double work_in(const Block& block) const {
+    double work = 0;
+    for (const Statement& statement : block) {
+      if (const auto* store = std::get_if<Store>(&statement)) work += work_of(*store);
+      if (const auto* loop = std::get_if<Loop>(&statement)) {
+        work += double(extent_of(*loop)) * work_in(loop->body);
+      }
+    }
+    return work;
   }
 
   bool is_shared(const Expr& array) const {
@@ -97,7 +109,7 @@ class Prefetcher {
   void spread(Block& block, const Expr& run, std::int64_t runs) {
     for (Statement& statement : std::exchange(block, {})) {
       if (auto* loop = std::get_if<Loop>(&statement)) {
-        const std::int64_t extent = loop->index.extent().as_integer().value_or(lanes_);
+        const std::int64_t extent = extent_of(*loop);
         spread(loop->body, run * extent + loop->index, runs * extent);
       }
       const auto* store = std::get_if<Store>(&statement);
@@ -110,7 +122,8 @@ class Prefetcher {
   void catch_up(Block& block, const Expr& run, std::int64_t runs) {
     for (auto& [which, entry, issued] : streams_) {
       const std::int64_t count = *which.extent().as_integer();
-      const double due = std::min(work_done_ / (0.9 * total_work_), 1.0) * double(count);
+      constexpr double all_issued_by = 0.9;
+      const double due = std::min(work_done_ / (all_issued_by * total_work_), 1.0) * double(count);
       // A round never passes the end by much, since indices are read on the way.
       for (; double(issued) + 0.5 * double(runs) <= due; issued += runs) {
         block.emplace_back(Prefetch{gem::substitute(entry, {{which, run + issued}})});
