@@ -46,6 +46,7 @@ print(*(spec.submodule_search_locations[0] for spec in specs), sep=";", end="")]
 endif()
 
 if(GEMCUT_FORMS)
+  find_package(OpenMP QUIET COMPONENTS CXX)  # Without it, assembly runs on one thread.
   find_package(Basix 0.11 CONFIG QUIET HINTS ${wheel_folders})
   gemcut_need(Basix_FOUND "Basix 0.11 (pip install 'fenics-basix==0.11.*'), or -DGEMCUT_FORMS=OFF")
   # The wheel brings its own BLAS, whose dependencies the loader finds but the linker does not.

@@ -1,0 +1,157 @@
+// The cells or facets that one kernel runs over, in the order in which it does.
+#include <algorithm>
+#include <numeric>
+
+#include <gemcut/assembly/colouring.hpp>
+#include <gemcut/assembly/items.hpp>
+#include <gemcut/forms/element_program.hpp>
+#include <gemcut/gem/error.hpp>
+
+namespace gemcut::assembly {
+namespace {
+
+/// Enough for many threads, and few enough that a block's rows are mostly its own.
+constexpr std::int64_t most_blocks = 512;
+/// Each block starts with cold caches.
+constexpr std::int64_t fewest_rows_per_block = 32768;
+/// Compact blocks need fewer, so more mean that the toolkit's order jumps about.
+constexpr std::size_t most_colours = 12;
+
+/// The bits of three coordinates in [0, 1], interleaved, so that near points have near keys.
+std::uint64_t morton_key(const std::array<double, 3>& point) {
+  constexpr int bits = 20;
+  std::uint64_t key = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto cell = static_cast<std::uint64_t>(
+        point[axis] > 0 ? std::min(point[axis], 1.0) * ((1 << bits) - 1) : 0);
+    for (int bit = 0; bit < bits; ++bit) key |= (cell >> bit & 1) << (3 * bit + axis);
+  }
+  return key;
+}
+
+double coordinate(const Buffer& coordinates, std::int64_t node, int axis) {
+  const std::int64_t at = node * coordinates.row_stride + axis * coordinates.column_stride;
+  return coordinates.dtype == gem::DType::float32
+             ? static_cast<const float*>(coordinates.data)[at]
+             : static_cast<const double*>(coordinates.data)[at];
+}
+
+}  // namespace
+
+Items::Items(IntegralType type, std::vector<std::int32_t> entities, const Domain& domain,
+             const Dofs* rows)
+    : type_(type), entities_(std::move(entities)) {
+  const int width =
+      sides() * (rows != nullptr ? rows->space().dof_count() : domain.mesh().node_count());
+  block_size_ =
+      (std::max(count() / most_blocks, fewest_rows_per_block / width) / group + 1) * group;
+  colour(rows);
+  if (colours_.size() > most_colours) {
+    Items sorted = *this;
+    sorted.sort_by_position(domain);
+    sorted.colour(rows);
+    if (sorted.colours_.size() < colours_.size()) *this = std::move(sorted);
+  }
+  sort_by_colour();
+}
+
+/// A kernel then reads its items' arrays from start to end, and prefetches across blocks.
+void Items::sort_by_colour() {
+  // The last block may be short, so it stays last.
+  const auto has_last = [&](const std::vector<int>& blocks) {
+    return blocks.back() == block_count() - 1;
+  };
+  std::stable_partition(colours_.begin(), colours_.end(), std::not_fn(has_last));
+  const std::vector<std::int32_t> unsorted = entities_;
+  const std::int64_t length = block_size_ * width_of(type_);
+  int next = 0;
+  for (std::vector<int>& blocks : colours_) {
+    for (int& block : blocks) {
+      const auto first = unsorted.begin() + block * length;
+      std::copy_n(first, std::min(length, unsorted.end() - first),
+                  entities_.begin() + next * length);
+      block = next++;
+    }
+  }
+}
+
+void Items::colour(const Dofs* rows) {
+  if (count() == 0) return;
+  if (rows == nullptr) {
+    colours_.assign(1, std::vector<int>(block_count()));
+    std::iota(colours_[0].begin(), colours_[0].end(), 0);
+    return;
+  }
+  colours_ = colour_blocks(*rows_of(rows->cell_nodes(), rows->nodes_per_cell()),
+                           block_size_ * sides() * rows->nodes_per_cell(), rows->node_count());
+}
+
+void Items::sort_by_position(const Domain& domain) {
+  const Buffer& x = domain.coordinates();
+  const int dimension = std::min(domain.mesh().geometric_dimension(), 3);
+  std::array<double, 3> low{};
+  double length = 0;
+  for (int axis = 0; axis < dimension; ++axis) {
+    double high = low[axis] = coordinate(x, 0, axis);
+    for (std::int64_t node = 0; node < x.rows; ++node) {
+      low[axis] = std::min(low[axis], coordinate(x, node, axis));
+      high = std::max(high, coordinate(x, node, axis));
+    }
+    length = std::max(length, high - low[axis]);
+  }
+
+  std::vector<std::pair<std::uint64_t, std::int64_t>> order;
+  for (std::int64_t item = 0; item < count(); ++item) {
+    const std::int32_t node =
+        (*domain.cell_nodes())[std::int64_t{cell(item * sides())} * domain.mesh().node_count()];
+    std::array<double, 3> point{};
+    for (int axis = 0; axis < dimension; ++axis) {
+      point[axis] = (coordinate(x, node, axis) - low[axis]) / length;
+    }
+    order.emplace_back(morton_key(point), item);
+  }
+  std::ranges::sort(order);
+  const std::vector<std::int32_t> unsorted = std::exchange(entities_, {});
+  for (const auto& [key, item] : order) {
+    const auto first = unsorted.begin() + item * width_of(type_);
+    entities_.insert(entities_.end(), first, first + width_of(type_));
+  }
+}
+
+IndexArray Items::rows_of(const IndexArray& map, int width) const {
+  const std::int64_t cells = count() * sides();
+  std::int64_t in_order = 0;
+  while (in_order < cells && cell(in_order) == in_order) ++in_order;
+  if (in_order == cells && cells * width == std::ssize(*map)) return map;
+
+  auto rows = std::make_shared<std::vector<std::int32_t>>(cells * width);
+  for (std::int64_t k = 0; k < cells; ++k) {
+    std::copy_n(map->begin() + std::int64_t{cell(k)} * width, width, rows->begin() + k * width);
+  }
+  return rows;
+}
+
+std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows) {
+  std::vector<Part> parts;
+  for (const auto& [type, subdomain] : form.parts()) {
+    const IndexArray all = domain.entities(type, subdomain);
+    const std::vector<forms::Cell> shapes =
+        entity_cells(domain.mesh().cell(), entity_dimension(type, domain.mesh()));
+    std::map<forms::Cell, std::vector<std::int32_t>> by_shape;
+    for (const forms::Cell shape : shapes) by_shape[shape];
+    for (auto entity = all->begin(); entity != all->end(); entity += width_of(type)) {
+      const forms::Cell shape = shapes[type == IntegralType::cell ? 0 : entity[1]];
+      if (sides_of(type) == 2 && shapes[entity[3]] != shape) {
+        throw InputError("the two sides of an interior facet have different shapes");
+      }
+      std::copy_n(entity, width_of(type), std::back_inserter(by_shape[shape]));
+    }
+    for (auto& [shape, entities] : by_shape) {
+      parts.push_back(
+          {form.part(type, subdomain), type, shape, {type, std::move(entities), domain, rows}});
+    }
+  }
+  return parts;
+}
+
+}  // namespace gemcut::assembly

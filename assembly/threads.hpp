@@ -1,0 +1,20 @@
+// Work that is shared among OpenMP's threads. A count of zero threads means OpenMP's default.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <gemcut/assembly/arrays.hpp>
+
+namespace gemcut::assembly {
+
+/// Runs the tasks of each round at once, and the rounds in turn. It rethrows what a task throws.
+void run_in_rounds(const std::vector<std::vector<int>>& rounds, int threads,
+                   const std::function<void(int task)>& run);
+
+// These take dense buffers of one size.
+void fill_with_zeros(const Buffer& buffer, int threads);
+void copy(const Buffer& from, void* to, int threads);
+bool equal(const Buffer& buffer, const void* other, int threads);
+
+}  // namespace gemcut::assembly
