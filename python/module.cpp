@@ -10,6 +10,7 @@
 #include <gemcut/backends/jit.hpp>
 #include <gemcut/forms.hpp>
 
+#include "bind_assembly.hpp"
 #include "bind_language.hpp"
 
 namespace gemcut::python {
@@ -31,18 +32,25 @@ Points to_points(const Array& array) {
   return {static_cast<int>(array.shape(1)), static_cast<int>(array.shape(0)), entries_of(array)};
 }
 
-/// A basis that a Python function tabulates.
+/// A basis that Python functions tabulate.
 class CallbackBasis final : public Basis {
  public:
-  CallbackBasis(BasisTraits traits, Tabulate tabulate)
-      : Basis(std::move(traits)), tabulate_(std::move(tabulate)) {}
+  CallbackBasis(BasisTraits traits, Tabulate tabulate, std::function<Array()> transformations)
+      : Basis(std::move(traits)),
+        tabulate_(std::move(tabulate)),
+        transformations_(std::move(transformations)) {}
 
   std::vector<double> tabulate(int order, const Points& points) const override {
     return entries_of(tabulate_(order, points.coordinates, points.count));
   }
 
+  std::vector<double> base_transformations() const override {
+    return entries_of(transformations_());
+  }
+
  private:
   Tabulate tabulate_;
+  std::function<Array()> transformations_;
 };
 
 void bind_spaces(nb::module_& m) {
@@ -53,9 +61,9 @@ void bind_spaces(nb::module_& m) {
   const nb::class_<Element> element{m, "Element"};
   m.def(
       "element",
-      [](Tabulate tabulate, std::string signature, int cell, int dof_count, int degree,
-         std::vector<int> value_shape, int map, bool continuous, bool shares_dofs, bool macro,
-         bool transforms_dofs, std::uint64_t hash) {
+      [](Tabulate tabulate, std::function<Array()> transformations, std::string signature, int cell,
+         int dof_count, int degree, std::vector<int> value_shape, int map, bool continuous,
+         bool shares_dofs, bool macro, bool transforms_dofs, std::uint64_t hash) {
         BasisTraits traits{std::move(signature),
                            static_cast<Cell>(cell),
                            dof_count,
@@ -67,10 +75,12 @@ void bind_spaces(nb::module_& m) {
                            macro,
                            transforms_dofs,
                            hash};
-        return Element{std::make_shared<CallbackBasis>(std::move(traits), std::move(tabulate))};
+        return Element{std::make_shared<CallbackBasis>(std::move(traits), std::move(tabulate),
+                                                       std::move(transformations))};
       },
-      "tabulate"_a, "signature"_a, "cell"_a, "dof_count"_a, "degree"_a, "value_shape"_a, "map"_a,
-      "continuous"_a, "shares_dofs"_a, "macro"_a, "transforms_dofs"_a, "hash"_a);
+      "tabulate"_a, "transformations"_a, "signature"_a, "cell"_a, "dof_count"_a, "degree"_a,
+      "value_shape"_a, "map"_a, "continuous"_a, "shares_dofs"_a, "macro"_a, "transforms_dofs"_a,
+      "hash"_a);
   m.def("quadrature_element", [](Rule rule, int map) {
     return quadrature_element(std::move(rule), static_cast<Map>(map));
   });
@@ -171,4 +181,5 @@ NB_MODULE(_core, module) {
   gemcut::python::bind_language(module);
   gemcut::python::bind_forms(module);
   gemcut::python::bind_writer(module);
+  gemcut::python::bind_assembly(module);
 }

@@ -1,7 +1,7 @@
 """Makes DOLFINx compile its forms and expressions with gemcut.
 
 Run a script with `python -m gemcut.dolfinx SCRIPT.py [ARGUMENTS]`, or call `enable()` before the
-first form is compiled.
+first form is compiled. `Operator` applies and assembles a bilinear form over the whole mesh.
 """
 
 import argparse
@@ -24,6 +24,15 @@ Compiled = tuple[list[Any], SimpleNamespace, tuple[str, str]]
 
 # DOLFINx keeps pointers into a library without always keeping the library.
 _libraries: dict[Path, Any] = {}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports `Operator`, which needs SciPy, when it is first asked for."""
+    if name != "Operator":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from gemcut.dolfinx_operator import Operator
+
+    return Operator
 
 
 def enable() -> None:

@@ -56,6 +56,7 @@ def translate_basis(given: Any) -> _core.Element:
 
     return _core.element(
         tabulate,
+        lambda: doubles(basis.base_transformations()),
         signature=f"basix {given.hash()}",
         cell=basis.cell_type.value,
         dof_count=basis.dim,

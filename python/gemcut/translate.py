@@ -168,11 +168,11 @@ class Translator:
         if len(set(taken)) < len(taken):
             raise _core.Error("two arguments have one number; use ufl.extract_blocks on the form")
         self.arguments = declare(
-            ufl.Argument, lambda v: _core.Argument(self._space(v), v.number()), "number"
+            ufl.Argument, lambda v: _core.Argument(self.space(v), v.number()), "number"
         )
         self.coefficients = declare(
             ufl.Coefficient,
-            lambda w: _core.coefficient(self._space(w), names.get(id(w), "")),
+            lambda w: _core.coefficient(self.space(w), names.get(id(w), "")),
             "count",
         )
         self.constants = declare(
@@ -192,7 +192,12 @@ class Translator:
             self._meshes[domain] = _core.Mesh(element.cell_type.value, scalar, element.block_size)
         return self._meshes[domain]
 
-    def _space(self, function: Any) -> _core.Space:
+    def terminal(self, function: Any) -> _core.Expr:
+        """The core's counterpart of an argument, a coefficient or a constant."""
+        return self._terminals[function]
+
+    def space(self, function: Any) -> _core.Space:
+        """The core's counterpart of a function's space."""
         domain, element = key = function.ufl_function_space().ufl_domain(), function.ufl_element()
         if key not in self._spaces:
             self._spaces[key] = _core.Space(self.mesh(domain), translate_element(element))
