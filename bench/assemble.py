@@ -1,16 +1,10 @@
-"""Time of DOLFINx's `assemble_matrix` with gemcut's kernels, beside FFCx's at their best.
+"""Time of DOLFINx's `assemble_matrix` with gemcut's kernels, beside FFCx's at their best."""
 
-It needs DOLFINx, so it runs itself in the environment that `./run test all` makes.
-"""
-
-import os
-import sys
 import time
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-ENVIRONMENT = Path(__file__).resolve().parents[1] / "build" / "dolfinx"
+import with_dolfinx
+
 FLAG_SETS = (["-O2", "-march=native"], ["-O3", "-march=native", "-ffast-math"])
 ROUNDS = 5
 
@@ -74,11 +68,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    python = ENVIRONMENT / "bin" / "python"
-    if find_spec("dolfinx"):
-        main()
-    elif python.exists():
-        path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
-        os.execve(python, [str(python), __file__], {**os.environ, "PYTHONPATH": "", "PATH": path})
-    else:
-        sys.exit("DOLFINx is not installed; `./run test all` installs it.")
+    with_dolfinx.run(main)
