@@ -95,6 +95,7 @@ void put_in_lanes(Stages& s, const ItemLoop& loop, const impero::Target& target)
 void finish(Stages& s, const Options& options, const std::optional<impero::Batch>& batch) {
   using Role = impero::Loop::Role;
   s.record("legalise_vectors", impero::legalise_vectors(s.take()));
+  s.record("shift_loads", impero::shift_loads(s.take()));
   s.record("remove_unused", impero::remove_unused(s.take()));
   if (batch) {
     s.record("batch",

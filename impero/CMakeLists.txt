@@ -25,6 +25,7 @@ gemcut_library(impero
   register_tile.cpp
   remove_unused.cpp
   schedule.cpp
+  shift_loads.cpp
   stager.cpp
   threads.cpp
   transfers.cpp

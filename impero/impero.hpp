@@ -14,6 +14,7 @@
 #include <gemcut/impero/register_tile.hpp>
 #include <gemcut/impero/remove_unused.hpp>
 #include <gemcut/impero/schedule.hpp>
+#include <gemcut/impero/shift_loads.hpp>
 #include <gemcut/impero/target.hpp>
 #include <gemcut/impero/threads.hpp>
 #include <gemcut/impero/transfers.hpp>

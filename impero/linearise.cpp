@@ -91,7 +91,13 @@ class Lineariser {
     for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
       const Expr& subscript = access.operand(axis + 1);
       if (subscript.is_zero()) continue;
-      offset = offset + strides_of(array)[axis] * gem::Affine{subscript}.to_expr();
+      // Multiplied out, so that neighbouring accesses share all but what no loop changes.
+      const Expr& stride = strides_of(array)[axis];
+      const gem::Affine affine{subscript};
+      offset = offset + affine.constant * stride;
+      for (const auto& [atom, coefficient] : affine.terms) {
+        offset = offset + coefficient * (stride * atom);
+      }
     }
     return gem::indexed(flat->second, Exprs{gem::Affine{offset}.to_expr()});
   }

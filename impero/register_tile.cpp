@@ -7,6 +7,7 @@
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/placement.hpp>
@@ -20,6 +21,8 @@ using gem::Op;
 constexpr double ports = 2;
 constexpr double latency = 4;
 constexpr int longest_side = 8;
+/// The integer registers that are left for rows whose distances are known only at run time.
+constexpr int row_pointers = 10;
 /// Of the operations written out for one tile. The C compiler's time grows with them.
 constexpr double code_budget = 320;
 
@@ -31,9 +34,19 @@ struct Stretch {
   double runs = 1;
   double operations = 0;
   int accumulators = 0;
+  int rows = 0;  ///< Of those that need a pointer each, the ones that have the outer index.
   std::array<std::array<double, 2>, 2>
       accesses{};  ///< By whether they have the outer, the inner index.
 };
+
+/// The start of an access's row, if the rows' distances are known only at run time.
+std::optional<Expr> row_of(const Expr& access) {
+  const gem::Shape& shape = gem::array_of(access).shape();
+  if (shape.size() < 2 || shape.back().as_integer()) return std::nullopt;
+  Exprs operands = access.operands();
+  operands.back() = 0;
+  return gem::rebuild(access, operands);
+}
 
 class TileModel {
  public:
@@ -49,7 +62,9 @@ class TileModel {
                                  ? std::min<double>(longest_side, steps(*outer_))
                                  : fewest_rows;
     std::pair best{fewest_rows, 1};
-    for (int b = 1; b <= std::min<double>(longest_side, steps(inner_)); ++b) {
+    // Without a sum there is no latency to hide, and a run-time extent may be too short for a tile.
+    const bool is_stream = stretches_.size() == 1 && !inner_.index.extent().as_integer();
+    for (int b = 1; b <= (is_stream ? 1 : std::min<double>(longest_side, steps(inner_))); ++b) {
       for (int a = fewest_rows; a <= most_rows; ++a) {
         constexpr double worthwhile = 0.97;
         if (fits(a, b, registers) &&
@@ -70,6 +85,7 @@ class TileModel {
     Stretch stretch{.runs = runs};
     if (&loop != &inner_) stretch.accumulators = int(running_sums_of(loop));
     gem::ExprSet seen;
+    gem::ExprSet rows;
     for (const Statement& statement : loop.body) {
       if (const auto* inner = std::get_if<Loop>(&statement)) {
         survey(*inner, runs * gem::expected_extent(inner->index));
@@ -82,8 +98,10 @@ class TileModel {
         if ((is_private && access.op() != Op::indexed) || !seen.insert(access).second) continue;
         const bool in_outer = is_private || (outer_ != nullptr && access.depends_on(outer_->index));
         ++stretch.accesses.at(in_outer).at(is_private || access.depends_on(inner_.index));
+        if (const auto row = row_of(access); row && in_outer) rows.insert(*row);
       }
     }
+    stretch.rows = int(rows.size());
     stretches_.push_back(stretch);
   }
 
@@ -97,7 +115,8 @@ class TileModel {
 
   bool fits(int a, int b, int registers) const {
     const auto spills = [&](const Stretch& s) {
-      return s.accumulators * a * b + a + b + 1 > registers;
+      return s.accumulators * a * b + a + b + 1 > registers ||
+             (outer_ != nullptr && a > outer_->jam && s.rows * a > row_pointers);
     };
     return std::ranges::none_of(stretches_, spills) && code() * a * b <= code_budget;
   }
@@ -111,7 +130,7 @@ class TileModel {
 
   double cycles(double a, double b) const {
     double total = 0;
-    for (const auto& [runs, operations, accumulators, accesses] : stretches_) {
+    for (const auto& [runs, operations, accumulators, rows, accesses] : stretches_) {
       const double memory =
           accesses[0][0] + accesses[1][0] * a + accesses[0][1] * b + accesses[1][1] * a * b;
       const double busy =

@@ -35,6 +35,22 @@ Expr pairwise_sum(std::span<const Expr> terms) {
          pairwise_sum(terms.subspan(terms.size() / 2));
 }
 
+/// Whether the loop reads nothing from outside that it writes, so that an iteration may be
+/// repeated.
+bool may_run_twice(const Loop& loop) {
+  const gem::ExprSet privates = allocated_in(loop.body);
+  gem::ExprSet read;
+  gem::ExprSet written;
+  for_each_statement(loop.body, [&](const Statement& statement) {
+    const auto [reads, writes] = effects_of(statement);
+    for (const Expr& access : reads) read.insert(gem::array_of(access));
+    for (const Expr& access : writes) written.insert(gem::array_of(access));
+  });
+  return std::ranges::none_of(written, [&](const Expr& array) {
+    return read.contains(array) && !privates.contains(array);
+  });
+}
+
 class Jammer {
  public:
   explicit Jammer(Kernel& kernel) : kernel_(kernel) {}
@@ -64,8 +80,29 @@ class Jammer {
       if (*left > 0) append(result, section(loop, done, 1, *left));
       return result;
     }
-    // What is left of a run-time extent runs one at a time.
-    const Index rest{extent - done, loop.index.name()};
+    append(result, remainder(loop, extent, done));
+    return result;
+  }
+
+  /// What is left of a run-time extent: single vectors, and then one iteration at a time. If that
+  /// does no harm, a last vector that overlaps the one before takes the place of those iterations.
+  Block remainder(const Loop& loop, const Expr& extent, Expr done) {
+    Block result;
+    const Expr vectors = gem::floor_divide(extent, loop.lanes);
+    if (loop.lanes > 1 && loop.jam > 1) {
+      const Expr left = vectors - gem::floor_divide(extent, loop.lanes * loop.jam) * loop.jam;
+      result = section(loop, done, left, loop.lanes);
+      done = vectors * loop.lanes;
+    }
+    Expr left = extent - done;
+    if (loop.lanes > 1 && may_run_twice(loop)) {
+      const Expr is_short = extent < loop.lanes;
+      const Expr runs = gem::conditional(is_short, 0, gem::conditional(done < extent, 1, 0));
+      append(result, section(loop, extent - loop.lanes, runs, loop.lanes));
+      left = gem::conditional(is_short, extent, 0);
+      done = 0;
+    }
+    const Index rest{left, loop.index.name()};
     result.emplace_back(Loop{rest, copy_body(loop, done + rest, kernel_)});
     return result;
   }
