@@ -2,7 +2,6 @@
 #include "timing.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <random>
 
@@ -11,6 +10,7 @@
 #include <gemcut/forms.hpp>
 
 #include "hand_written.hpp"
+#include "measure.hpp"
 
 namespace demo {
 namespace {
@@ -40,29 +40,6 @@ Reals random_tetrahedra(std::size_t count) {
     coordinates.push_back(corners[k % corners.size()] + shift(engine));
   }
   return coordinates;
-}
-
-/// The least time of the runs that fit into a fifth of a second.
-double nanoseconds(const std::function<void()>& run) {
-  using Clock = std::chrono::steady_clock;
-  auto least = Clock::duration::max();
-  for (const auto end = Clock::now() + std::chrono::milliseconds{200}; Clock::now() < end;) {
-    const auto start = Clock::now();
-    run();
-    least = std::min(least, Clock::now() - start);
-  }
-  return std::chrono::duration<double, std::nano>{least}.count();
-}
-
-/// The largest difference over the largest entry. A NaN is kept.
-double relative_error(const Reals& found, const Reals& expected) {
-  double error = 0, scale = 0;
-  for (std::size_t k = 0; k < found.size(); ++k) {
-    if (std::isnan(found[k] - expected[k])) return found[k] - expected[k];
-    error = std::max(error, std::abs(found[k] - expected[k]));
-    scale = std::max(scale, std::abs(expected[k]));
-  }
-  return error / scale;
 }
 
 bool compare(const char* name, const Form& form, HandWritten by_hand, bool timed, bool opencl) {

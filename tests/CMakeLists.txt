@@ -13,6 +13,7 @@ add_executable(gemcut_tests
   backends/executable.cpp
   backends/jit.cpp
   backends/lowering.cpp
+  backends/memory.cpp
   backends/modes.cpp
   backends/random_programs.cpp
   backends/threads.cpp
@@ -36,6 +37,16 @@ endif()
 
 include("${Catch2_DIR}/Catch.cmake")
 catch_discover_tests(gemcut_tests)
+
+# The kernels themselves under AddressSanitizer, whose runtime must be loaded before all else.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  execute_process(COMMAND gcc -print-file-name=libasan.so
+                  OUTPUT_VARIABLE libasan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_options(gemcut_tests PRIVATE LINKER:--export-dynamic-symbol=__lsan_default_suppressions)
+  add_test(NAME "Kernels are clean under AddressSanitizer" COMMAND gemcut_tests [modes])
+  set_tests_properties("Kernels are clean under AddressSanitizer" PROPERTIES ENVIRONMENT
+    "LD_PRELOAD=${libasan};CC=env -u LD_PRELOAD gcc -fsanitize=address")
+endif()
 
 add_subdirectory(coffee)
 if(GEMCUT_FORMS)

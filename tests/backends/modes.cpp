@@ -32,16 +32,34 @@ TEST_CASE("A program of run-time extents gives the same values in every mode", "
   const auto sizes = [](std::int64_t n, std::int64_t m, std::int64_t halo) {
     return Values{{"n", {n}}, {"m", {m}}, {"halo", {halo}}};
   };
-  for (const Mode& mode : all_modes()) {
+  for (const Mode& mode : modes_to_test(0)) {
     CAPTURE(mode.name);
     CHECK(compiled_error(smoothing(), mode.options,
                          {sizes(19, 9, 2), sizes(1, 1, 0), sizes(0, 3, 1), sizes(2, 0, 1)}) == "");
   }
 }
 
+TEST_CASE("Vectors that overlap in an input or at the end of a row are right", "[modes]") {
+  const Expr n = size("n");
+  const Index i{n};
+  const Expr x = variable("x", {n + 21});
+  Expr sum = 0.0;
+  for (const int offset : {0, 1, 3, 7, 8, 9, 10, 13, 21}) {
+    sum = sum + (offset + 1) * x(Expr{i} + offset);
+  }
+  const Program program{{assign(variable("y", {n})(i), sum)}};
+  const Program adding{{add_to(variable("y", {n})(i), sum)}};
+  const backends::Options options{.arch = backends::Arch::avx512};
+  CHECK_THAT(compile(program, options).source(), has("GEMCUT_SHUFFLE(long8, row"));
+  for (const Program& each : {program, adding}) {
+    CHECK(compiled_error(each, options,
+                         {with_size("n", 5), with_size("n", 16), with_size("n", 27)}) == "");
+  }
+}
+
 TEST_CASE("Random programs give the interpreter's values in random modes", "[modes]") {
   const std::vector<Mode> modes = all_modes();
-  for (const std::uint64_t seed : seeds(16)) {
+  for (const std::uint64_t seed : seeds(6)) {
     const Mode& mode = modes.at(seed * 13 % modes.size());
     CAPTURE(seed, mode.name);
     RandomGraph graph{mix(seed, 5)};

@@ -6,6 +6,7 @@ target_sources(gemcut_tests PRIVATE
   elements.cpp
   entity_integrals.cpp
   kernels.cpp
+  modes.cpp
   sample_cell.cpp
   ufcx.cpp
 )

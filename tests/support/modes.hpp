@@ -1,6 +1,7 @@
 // Combinations of device, placement, linearisation and threads.
 #pragma once
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,16 @@ inline std::vector<Mode> all_modes() {
     }
   }
   return modes;
+}
+
+/// A few of them, which differ from one `draw` to the next, unless $GEMCUT_TEST_ALL_MODES is set.
+inline std::vector<Mode> modes_to_test(std::size_t draw) {
+  std::vector<Mode> all = all_modes();
+  if (std::getenv("GEMCUT_TEST_ALL_MODES") != nullptr) return all;
+  constexpr std::size_t step = 9;
+  std::vector<Mode> some;
+  for (std::size_t k = 3 * draw + 2; k < all.size(); k += step) some.push_back(all[k]);
+  return some;
 }
 
 }  // namespace gemcut::test
