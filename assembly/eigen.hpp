@@ -62,18 +62,14 @@ class EigenOperator : public Eigen::EigenBase<EigenOperator<T>> {
 template <class T = double>
 class Jacobi : public Eigen::DiagonalPreconditioner<T> {
  public:
-  template <class Matrix>
-  Jacobi& factorize(const Matrix& matrix) {
+  Jacobi& factorize(const EigenOperator<T>& matrix) {
     const auto inverse = [](T entry) { return entry == T{0} ? T{1} : T{1} / entry; };
     this->m_invdiag = matrix.diagonal().unaryExpr(inverse);
     this->m_isInitialized = true;
     return *this;
   }
 
-  template <class Matrix>
-  Jacobi& compute(const Matrix& matrix) {
-    return factorize(matrix);
-  }
+  Jacobi& compute(const EigenOperator<T>& matrix) { return factorize(matrix); }
 };
 
 }  // namespace gemcut::assembly

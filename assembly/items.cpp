@@ -13,9 +13,9 @@ namespace {
 /// Enough for many threads, and few enough that a block's rows are mostly its own.
 constexpr std::int64_t most_blocks = 512;
 /// Each block starts with cold caches.
-constexpr std::int64_t fewest_rows_per_block = 32768;
+constexpr std::int64_t fewest_entries_per_block = 32768;
 /// Compact blocks need fewer, so more mean that the toolkit's order jumps about.
-constexpr std::size_t most_colours = 12;
+constexpr std::size_t most_colours = 16;
 
 /// The bits of three coordinates in [0, 1], interleaved, so that near points have near keys.
 std::uint64_t morton_key(const std::array<double, 3>& point) {
@@ -39,14 +39,20 @@ double coordinate(const Buffer& coordinates, std::int64_t node, int axis) {
 }  // namespace
 
 Items::Items(IntegralType type, std::vector<std::int32_t> entities, const Domain& domain,
-             const Dofs* rows)
+             const Dofs* rows, const Dofs* columns)
     : type_(type), entities_(std::move(entities)) {
-  const int width =
+  std::int64_t entries =
       sides() * (rows != nullptr ? rows->space().dof_count() : domain.mesh().node_count());
+  if (columns != nullptr) entries *= sides() * columns->space().dof_count();
   block_size_ =
-      (std::max(count() / most_blocks, fewest_rows_per_block / width) / group + 1) * group;
+      (std::max(count() / most_blocks, fewest_entries_per_block / entries) / group + 1) * group;
+  if (count() == 0) return;
+
+  // A toolkit numbers DoFs in the order of its cells, so that order streams through a vector. A
+  // matrix's rows are long, and what counts is that each is soon used again.
+  if (columns != nullptr) sort_by_position(domain);
   colour(rows);
-  if (colours_.size() > most_colours) {
+  if (columns == nullptr && colours_.size() > most_colours) {
     Items sorted = *this;
     sorted.sort_by_position(domain);
     sorted.colour(rows);
@@ -76,7 +82,6 @@ void Items::sort_by_colour() {
 }
 
 void Items::colour(const Dofs* rows) {
-  if (count() == 0) return;
   if (rows == nullptr) {
     colours_.assign(1, std::vector<int>(block_count()));
     std::iota(colours_[0].begin(), colours_[0].end(), 0);
@@ -131,7 +136,8 @@ IndexArray Items::rows_of(const IndexArray& map, int width) const {
   return rows;
 }
 
-std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows) {
+std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows,
+                           const Dofs* columns) {
   std::vector<Part> parts;
   for (const auto& [type, subdomain] : form.parts()) {
     const IndexArray all = domain.entities(type, subdomain);
@@ -147,8 +153,10 @@ std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const 
       std::copy_n(entity, width_of(type), std::back_inserter(by_shape[shape]));
     }
     for (auto& [shape, entities] : by_shape) {
-      parts.push_back(
-          {form.part(type, subdomain), type, shape, {type, std::move(entities), domain, rows}});
+      parts.push_back({form.part(type, subdomain),
+                       type,
+                       shape,
+                       {type, std::move(entities), domain, rows, columns}});
     }
   }
   return parts;

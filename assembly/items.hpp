@@ -13,9 +13,10 @@ class Items {
   /// Every block but the last has a multiple of this many items, which fills any vector's lanes.
   static constexpr std::int64_t group = 16;
 
-  /// `entities` is a list as a Domain has them. `rows` is null if the blocks share no result.
+  /// `entities` is a list as a Domain has them. `rows` is null if the blocks share no result, and
+  /// `columns` unless that is a matrix.
   Items(IntegralType type, std::vector<std::int32_t> entities, const Domain& domain,
-        const Dofs* rows);
+        const Dofs* rows, const Dofs* columns);
 
   std::int64_t count() const { return std::ssize(entities_) / width_of(type_); }
   int sides() const { return sides_of(type_); }
@@ -52,6 +53,7 @@ struct Part {
   Items items;
 };
 
-std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows);
+std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows,
+                           const Dofs* columns = nullptr);
 
 }  // namespace gemcut::assembly

@@ -15,7 +15,7 @@ class Matrix::Compressed {
  public:
   Compressed(const forms::Form& form, const Assembler& assembler, const Dofs& rows,
              const Dofs& columns) {
-    const std::vector<Part> parts = parts_of(form, assembler.domain(), &rows);
+    const std::vector<Part> parts = parts_of(form, assembler.domain(), &rows, &columns);
     auto [planned, positions] = plan_insertion(parts, rows, columns);
     pattern = std::move(planned);
     Options options = assembler.options();

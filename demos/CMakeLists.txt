@@ -6,6 +6,7 @@ gemcut_warnings(gemcut_demo)
 target_compile_definitions(gemcut_demo PRIVATE EIGEN_MAX_ALIGN_BYTES=64)
 set_source_files_properties(hand_written.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG")
 
+add_subdirectory(solvers)
 add_subdirectory(stencil)
 
 if(GEMCUT_TESTS)

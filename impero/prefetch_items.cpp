@@ -22,11 +22,11 @@ struct Stream {
 class Prefetcher {
  public:
   Prefetcher(Loop& steps, int lanes, const std::vector<std::string>& shared)
-      : steps_(steps), lanes_(lanes), shared_(shared), total_work_(work_in(steps.body)) {
+      : steps_(steps), lanes_(lanes), shared_(shared), total_work_(total(steps.body, work_of)) {
     // The instructions that run while a miss is served, when memory is busy.
     constexpr double miss = 3000;
     ahead_ =
-        std::clamp<std::int64_t>(std::llround(miss / total_work_), 1, prefetch_reach / lanes - 4);
+        std::clamp<std::int64_t>(std::llround(miss / total_work_), 1, prefetch_reach / lanes - 1);
     for_each<Store>(steps.body, [&](const Store& store) {
       for (const Expr& access : accesses_of(store)) add_stream(access);
     });
@@ -44,15 +44,17 @@ class Prefetcher {
     return loop.index.extent().as_integer().value_or(lanes_);
   }
 
-  double work_in(const Block& block) const {
-    double work = 0;
+  /// The sum of `count` over every run of every store.
+  template <class Count>
+  double total(const Block& block, Count count) const {
+    double sum = 0;
     for (const Statement& statement : block) {
-      if (const auto* store = std::get_if<Store>(&statement)) work += work_of(*store);
+      if (const auto* store = std::get_if<Store>(&statement)) sum += count(*store);
       if (const auto* loop = std::get_if<Loop>(&statement)) {
-        work += double(extent_of(*loop)) * work_in(loop->body);
+        sum += double(extent_of(*loop)) * total(loop->body, count);
       }
     }
-    return work;
+    return sum;
   }
 
   bool is_shared(const Expr& array) const {
@@ -74,6 +76,15 @@ class Prefetcher {
     return *array.shape()[1].as_integer() * lanes_;
   }
 
+  /// Neighbouring indices mostly point into one line, so one fetch in three accesses does.
+  std::int64_t sampling_interval(const Expr& array, const Expr& map) const {
+    const double accesses = total(steps_.body, [&](const Store& store) {
+      return double(std::ranges::count(accesses_of(store), array, gem::array_of));
+    });
+    return std::clamp<std::int64_t>(std::llround(3 * double(entries_per_step(map)) / accesses), 1,
+                                    3);
+  }
+
   void add_stream(const Expr& access) {
     const Expr& array = gem::array_of(access);
     if (access.op() != gem::Op::indexed || array.op() != gem::Op::variable || is_temporary(array)) {
@@ -88,13 +99,12 @@ class Prefetcher {
       streams_.push_back({line, later(array, steps, Expr{line} * per_line)});
       return;
     }
-    // Neighbours in an index array mostly point into one line, so a sample of them does.
-    constexpr std::int64_t sampled = 3;
     for (const Expr& load : gem::post_order(access.operands())) {
       if (!is_access(load) || !is_per_item(gem::array_of(load)) || !seen_.insert(array).second) {
         continue;
       }
       const Expr& map = gem::array_of(load);
+      const std::int64_t sampled = sampling_interval(array, map);
       const Index sample{(entries_per_step(map) + sampled - 1) / sampled};
       Exprs subscripts;
       for (const Expr& subscript : gem::subscripts_of(access)) {
@@ -115,7 +125,7 @@ class Prefetcher {
       const auto* store = std::get_if<Store>(&statement);
       if (store != nullptr) work_done_ += double(runs) * work_of(*store);
       block.push_back(std::move(statement));
-      if (store != nullptr && runs > 0) catch_up(block, run, runs);
+      if (runs > 0) catch_up(block, run, runs);
     }
   }
 
@@ -124,8 +134,8 @@ class Prefetcher {
       const std::int64_t count = *which.extent().as_integer();
       constexpr double all_issued_by = 0.9;
       const double due = std::min(work_done_ / (all_issued_by * total_work_), 1.0) * double(count);
-      // A round never passes the end by much, since indices are read on the way.
-      for (; double(issued) + 0.5 * double(runs) <= due; issued += runs) {
+      // What is too little for a round of this loop is left to the next statements.
+      for (; double(issued + runs) <= due; issued += runs) {
         block.emplace_back(Prefetch{gem::substitute(entry, {{which, run + issued}})});
       }
     }

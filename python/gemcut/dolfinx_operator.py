@@ -2,6 +2,7 @@
 
 import functools
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -82,6 +83,8 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
             threads = 0 if mesh.comm.size == 1 or "OMP_NUM_THREADS" in os.environ else 1
         self._rows, self._columns = (Layout(space, np.dtype(dtype)) for space in bound.spaces)
         super().__init__(dtype, (self._rows.owned, self._columns.owned))
+        # Comparing these arrays with the pattern would take a fifth of the time to reassemble.
+        self._own_columns: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
         self._arguments = (
             *(bound.form, bound.domain, bound.rows, bound.columns, bound.inputs),
             *(np.zeros(1, dtype), threads),
@@ -122,10 +125,11 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
         if out is None:
             parts = (np.empty(len(columns), self.dtype), columns.copy(), starts.copy())
             out = scipy.sparse.csr_matrix(parts, shape=(self._rows.local, self._columns.local))
+            self._own_columns[id(out.indices)] = out.indices
         elif not (
             getattr(out, "format", None) == "csr"
             and np.array_equal(out.indptr, starts)
-            and np.array_equal(out.indices, columns)
+            and (id(out.indices) in self._own_columns or np.array_equal(out.indices, columns))
         ):
             raise _core.Error("`out` does not have the pattern that assemble() gives")
         self._matrix.assemble(out.data)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import ufl
 from dolfinx import fem, mesh
+from meshes import shuffled
 from mpi4py import MPI
 from numpy.testing import assert_allclose
 from ufl import dot, dS, ds, dx, grad, inner, jump
@@ -28,15 +29,6 @@ def without_ffcx(monkeypatch, tmp_path):
 
 def square(dtype=np.float64):
     return mesh.create_unit_square(COMM, 3, 2, dtype=dtype)
-
-
-def shuffled_cube(cell):
-    """Its vertices are numbered at random, so that facets are permuted in many ways."""
-    tidy = mesh.create_unit_cube(COMM, 2, 2, 2, cell)
-    order = np.random.default_rng(0).permutation(len(tidy.geometry.x))
-    cells, points = order[tidy.geometry.dofmaps[0]], tidy.geometry.x[np.argsort(order)]
-    element = basix.ufl.element("P", cell.name, 1, shape=(3,))
-    return mesh.create_mesh(COMM, cells, element, points)
 
 
 def function(domain, element, values, dtype=np.float64):
@@ -81,7 +73,7 @@ def test_vertices_and_ridges():
 
 @pytest.mark.parametrize("cell", SOLIDS)
 def test_continuous_functions_have_no_jump(cell):
-    domain = shuffled_cube(cell)
+    domain = shuffled(cell)
     w = function(domain, ("DG", 2), curved)
     field = function(domain, ("N1curl", 2), lambda x: np.array([x[1], 2 * x[2], x[0] - x[1]]))
     assert abs(integral((jump(w) ** 2 + inner(jump(field), jump(field))) * dS)) < 1e-20
@@ -89,7 +81,7 @@ def test_continuous_functions_have_no_jump(cell):
 
 @pytest.mark.parametrize("cell", SOLIDS)
 def test_a_function_on_the_facets_meets_its_parent(cell):
-    domain = shuffled_cube(cell)
+    domain = shuffled(cell)
     facets, facet_map = mesh.create_submesh(
         domain, 2, mesh.locate_entities(domain, 2, lambda x: x[0] > -1)
     )[:2]
@@ -103,7 +95,7 @@ def test_a_function_on_the_facets_meets_its_parent(cell):
 
 @pytest.mark.parametrize("cell", SOLIDS)
 def test_an_expression_on_facets_is_at_the_same_points_from_both_sides(cell):
-    domain = shuffled_cube(cell)
+    domain = shuffled(cell)
     domain.topology.create_connectivity(2, 3)
     domain.topology.create_entity_permutations()
     cells = domain.topology.connectivity(2, 3)

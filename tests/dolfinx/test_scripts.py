@@ -58,3 +58,15 @@ def test_a_refused_form_stops_every_rank(tmp_path):
     done = run(2, [*GEMCUT, script], tmp_path)
     assert done.returncode != 0
     assert "not linear in the test function" in done.stderr
+
+
+def test_a_shell_matrix_gives_one_solution_on_one_and_two_ranks(tmp_path, ffcx_cache):
+    def solve(ranks, kind):
+        arguments = [SCRIPTS / "shell_matrix.py", tmp_path / "solution.npy", kind]
+        done = run(ranks, arguments, ffcx_cache)
+        assert done.returncode == 0, done.stderr
+        return np.load(tmp_path / "solution.npy")
+
+    expected = solve(1, "assembled")
+    for ranks in (1, 2):
+        np.testing.assert_allclose(solve(ranks, "shell"), expected, atol=1e-10)

@@ -1,0 +1,13 @@
+add_executable(gemcut_demo_solvers beam.cpp box.cpp main.cpp poisson.cpp vtk.cpp)
+target_link_libraries(gemcut_demo_solvers PRIVATE gemcut::assembly Basix::basix Eigen3::Eigen fmt::fmt)
+gemcut_warnings(gemcut_demo_solvers)
+
+# The rivals get the best flags. GCC 12 sees false alarms in its own AVX-512 header.
+set_source_files_properties(beam.cpp poisson.cpp PROPERTIES COMPILE_OPTIONS
+  "-O2;-march=native;-DNDEBUG;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+
+if(GEMCUT_TESTS)
+  add_test(NAME "The solver demos agree with Eigen" COMMAND gemcut_demo_solvers --small)
+  set_tests_properties("The solver demos agree with Eigen" PROPERTIES
+    ENVIRONMENT "GEMCUT_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache")
+endif()
