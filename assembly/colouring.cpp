@@ -6,8 +6,8 @@
 
 namespace gemcut::assembly {
 
-std::vector<std::vector<int>> colour_blocks(std::span<const std::int32_t> rows,
-                                            std::int64_t block_length, std::int64_t row_count) {
+Colouring colour_blocks(std::span<const std::int32_t> rows, std::int64_t block_length,
+                        std::int64_t row_count) {
   const auto count = static_cast<int>((std::ssize(rows) + block_length - 1) / block_length);
   if (count == 0) return {};
   boost::adjacency_matrix<boost::undirectedS> conflicts(count);
@@ -35,11 +35,13 @@ std::vector<std::vector<int>> colour_blocks(std::span<const std::int32_t> rows,
     }
   }
 
-  std::vector<std::size_t> colour_of(count);
-  std::vector<std::vector<int>> colours(
-      boost::sequential_vertex_coloring(conflicts, colour_of.data()));
-  for (int block = 0; block < count; ++block) colours[colour_of[block]].push_back(block);
-  return colours;
+  Colouring colouring{std::vector<int>(count), {}};
+  boost::sequential_vertex_coloring(conflicts, colouring.colours.data());
+  for (int block = 0; block < count; ++block) {
+    const auto [first, last] = adjacent_vertices(block, conflicts);
+    colouring.neighbours.emplace_back(first, last);
+  }
+  return colouring;
 }
 
 }  // namespace gemcut::assembly

@@ -7,9 +7,14 @@
 
 namespace gemcut::assembly {
 
-/// Each block is `block_length` entries of `rows`, which are below `row_count`. The result lists
-/// the blocks of each colour, no two of which have a row in common.
-std::vector<std::vector<int>> colour_blocks(std::span<const std::int32_t> rows,
-                                            std::int64_t block_length, std::int64_t row_count);
+struct Colouring {
+  std::vector<int> colours;                  ///< Of each block.
+  std::vector<std::vector<int>> neighbours;  ///< The blocks with which each has a row in common.
+};
+
+/// Each block is `block_length` entries of `rows`, which are below `row_count`. Neighbours get
+/// different colours.
+Colouring colour_blocks(std::span<const std::int32_t> rows, std::int64_t block_length,
+                        std::int64_t row_count);
 
 }  // namespace gemcut::assembly

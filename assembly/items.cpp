@@ -13,9 +13,9 @@ namespace {
 /// Enough for many threads, and few enough that a block's rows are mostly its own.
 constexpr std::int64_t most_blocks = 512;
 /// Each block starts with cold caches.
-constexpr std::int64_t fewest_entries_per_block = 32768;
+constexpr std::int64_t fewest_entries_per_block = 100'000;
 /// Compact blocks need fewer, so more mean that the toolkit's order jumps about.
-constexpr std::size_t most_colours = 16;
+constexpr int most_colours = 16;
 
 /// The bits of three coordinates in [0, 1], interleaved, so that near points have near keys.
 std::uint64_t morton_key(const std::array<double, 3>& point) {
@@ -44,51 +44,55 @@ Items::Items(IntegralType type, std::vector<std::int32_t> entities, const Domain
   std::int64_t entries =
       sides() * (rows != nullptr ? rows->space().dof_count() : domain.mesh().node_count());
   if (columns != nullptr) entries *= sides() * columns->space().dof_count();
-  block_size_ =
-      (std::max(count() / most_blocks, fewest_entries_per_block / entries) / group + 1) * group;
-  if (count() == 0) return;
+  block_size_ = (std::max(count() / most_blocks,
+                          fewest_entries_per_block / entries) /
+                     group +
+                 1) *
+                group;
+  blocks_.resize((count() + block_size_ - 1) / block_size_);
+  if (rows == nullptr || blocks_.size() < 2) return;
 
   // A toolkit numbers DoFs in the order of its cells, so that order streams through a vector. A
   // matrix's rows are long, and what counts is that each is soon used again.
   if (columns != nullptr) sort_by_position(domain);
-  colour(rows);
-  if (columns == nullptr && colours_.size() > most_colours) {
+  Colouring colouring = colour(*rows);
+  if (columns == nullptr && std::ranges::max(colouring.colours) >= most_colours) {
     Items sorted = *this;
     sorted.sort_by_position(domain);
-    sorted.colour(rows);
-    if (sorted.colours_.size() < colours_.size()) *this = std::move(sorted);
+    if (Colouring other = sorted.colour(*rows);
+        std::ranges::max(other.colours) < std::ranges::max(colouring.colours)) {
+      *this = std::move(sorted);
+      colouring = std::move(other);
+    }
   }
-  sort_by_colour();
+  sort_by_colour(colouring);
+}
+
+Colouring Items::colour(const Dofs& rows) const {
+  return colour_blocks(*rows_of(rows.cell_nodes(), rows.nodes_per_cell()),
+                       block_size_ * sides() * rows.nodes_per_cell(), rows.node_count());
 }
 
 /// A kernel then reads its items' arrays from start to end, and prefetches across blocks.
-void Items::sort_by_colour() {
+void Items::sort_by_colour(const Colouring& colouring) {
+  std::vector<int> order(blocks_.size());
+  std::iota(order.begin(), order.end(), 0);
   // The last block may be short, so it stays last.
-  const auto has_last = [&](const std::vector<int>& blocks) {
-    return blocks.back() == block_count() - 1;
-  };
-  std::stable_partition(colours_.begin(), colours_.end(), std::not_fn(has_last));
-  const std::vector<std::int32_t> unsorted = entities_;
+  std::ranges::stable_sort(order, {}, [&](int block) {
+    return std::pair{colouring.colours[block] == colouring.colours.back(),
+                     colouring.colours[block]};
+  });
+  const std::vector<std::int32_t> unsorted = std::exchange(entities_, {});
   const std::int64_t length = block_size_ * width_of(type_);
-  int next = 0;
-  for (std::vector<int>& blocks : colours_) {
-    for (int& block : blocks) {
-      const auto first = unsorted.begin() + block * length;
-      std::copy_n(first, std::min(length, unsorted.end() - first),
-                  entities_.begin() + next * length);
-      block = next++;
+  std::vector<std::optional<int>> places(order.size());
+  for (int place = 0; place < std::ssize(order); ++place) {
+    const auto first = unsorted.begin() + order[place] * length;
+    entities_.insert(entities_.end(), first, first + std::min(length, unsorted.end() - first));
+    for (const int other : colouring.neighbours[order[place]]) {
+      if (places[other]) blocks_[place].push_back(*places[other]);
     }
+    places[order[place]] = place;
   }
-}
-
-void Items::colour(const Dofs* rows) {
-  if (rows == nullptr) {
-    colours_.assign(1, std::vector<int>(block_count()));
-    std::iota(colours_[0].begin(), colours_[0].end(), 0);
-    return;
-  }
-  colours_ = colour_blocks(*rows_of(rows->cell_nodes(), rows->nodes_per_cell()),
-                           block_size_ * sides() * rows->nodes_per_cell(), rows->node_count());
 }
 
 void Items::sort_by_position(const Domain& domain) {

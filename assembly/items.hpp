@@ -1,13 +1,15 @@
 // The cells or facets that one kernel runs over, in the order in which it does.
 #pragma once
 
+#include <gemcut/assembly/colouring.hpp>
 #include <gemcut/assembly/dofs.hpp>
+#include <gemcut/assembly/threads.hpp>
 
 namespace gemcut::assembly {
 
 /// They are cut into blocks, and the blocks are coloured so that no two of one colour add to the
-/// same row. Colours run in turn and a block's items in order. None of that depends on the number
-/// of threads, so neither does any sum.
+/// same row. Blocks are in the order of their colours, and each waits for the earlier ones that it
+/// shares a row with. None of that depends on the number of threads, so neither does any sum.
 class Items {
  public:
   /// Every block but the last has a multiple of this many items, which fills any vector's lanes.
@@ -30,19 +32,17 @@ class Items {
   IndexArray rows_of(const IndexArray& map, int width) const;
 
   std::int64_t block_size() const { return block_size_; }
-  std::int64_t block_count() const { return (count() + block_size_ - 1) / block_size_; }
-  /// The blocks of each colour.
-  const std::vector<std::vector<int>>& colours() const { return colours_; }
+  const TaskGraph& blocks() const { return blocks_; }
 
  private:
-  void colour(const Dofs* rows);
-  void sort_by_colour();
+  Colouring colour(const Dofs& rows) const;
+  void sort_by_colour(const Colouring& colouring);
   void sort_by_position(const Domain& domain);
 
   IntegralType type_;
   std::vector<std::int32_t> entities_;
   std::int64_t block_size_;
-  std::vector<std::vector<int>> colours_;
+  TaskGraph blocks_;
 };
 
 /// The integrals of one type and subdomain, on the entities of one shape.

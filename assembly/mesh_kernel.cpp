@@ -13,7 +13,7 @@ MeshKernel::MeshKernel(const MeshProgram& program, gem::Program body,
                        std::vector<gem::Program> after, int lanes, Store* store)
     : count_(program.items().count()),
       block_size_(program.items().block_size()),
-      colours_(program.items().colours()) {
+      blocks_(program.items().blocks()) {
   after.insert(after.begin(), std::move(body));
   const backends::ItemLoop loop = program.loop(std::move(after), lanes);
   const Options& options = program.options();
@@ -44,7 +44,7 @@ MeshKernel::MeshKernel(const MeshProgram& program, gem::Program body,
 
 void MeshKernel::run(std::span<const Buffer> inputs, void* result, int threads,
                      std::size_t result_step) const {
-  run_in_rounds(colours_, threads, [&](int block) {
+  run_tasks(blocks_, threads, [&](int block) {
     const std::int64_t first = block * block_size_;
     std::int64_t count = std::min(block_size_, count_ - first);
     std::vector<backends::RawArgument> raw;

@@ -18,7 +18,7 @@ class MeshKernel {
            std::size_t result_step = 0) const;
 
   bool reads(int slot) const;
-  std::int64_t block_count() const { return (count_ + block_size_ - 1) / block_size_; }
+  std::size_t block_count() const { return blocks_.size(); }
   const std::string& source() const { return runtime_->source; }
 
  private:
@@ -34,7 +34,7 @@ class MeshKernel {
   std::vector<backends::RawArgument> scratch_;
   std::int64_t count_;
   std::int64_t block_size_;
-  std::vector<std::vector<int>> colours_;
+  TaskGraph blocks_;
 };
 
 /// How many of a part's items go in the vector lanes, if its tensor has this many entries. It is 1

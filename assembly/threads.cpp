@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <numeric>
 
 #include <gemcut/assembly/threads.hpp>
 #include <gemcut/backends/runtime.hpp>
@@ -14,33 +13,33 @@ namespace {
 template <class Action>
 void in_pieces(std::size_t bytes, int threads, Action action) {
   constexpr std::size_t piece = 256 << 10;
-  std::vector<int> pieces((bytes + piece - 1) / piece);
-  std::iota(pieces.begin(), pieces.end(), 0);
-  run_in_rounds({pieces}, threads,
-                [&](int k) { action(k * piece, std::min(piece, bytes - k * piece)); });
+  run_tasks(TaskGraph((bytes + piece - 1) / piece), threads,
+            [&](int k) { action(k * piece, std::min(piece, bytes - k * piece)); });
 }
 
 }  // namespace
 
-void run_in_rounds(const std::vector<std::vector<int>>& rounds, int threads,
-                   const std::function<void(int task)>& run) {
-  if (threads == 1 || !backends::may_start_threads() ||
-      std::ranges::all_of(rounds, [](auto& tasks) { return tasks.size() < 2; })) {
-    for (const std::vector<int>& tasks : rounds) std::ranges::for_each(tasks, std::cref(run));
+void run_tasks(const TaskGraph& tasks, int threads, const std::function<void(int task)>& run) {
+  const auto count = static_cast<int>(tasks.size());
+  if (threads == 1 || count < 2 || !backends::may_start_threads()) {
+    for (int task = 0; task < count; ++task) run(task);
     return;
   }
+  // Tasks are taken in order, so each that is waited for has a thread already.
+  std::atomic<int> next = 0;
+  std::vector<std::atomic<int>> is_done(count);
   std::exception_ptr failure;
   const auto take_part = [&] {
-    for (const std::vector<int>& tasks : rounds) {
-#pragma omp for schedule(guided)
-      for (const int task : tasks) {
-        try {
-          run(task);
-        } catch (...) {
+    for (int task = next++; task < count; task = next++) {
+      for (const int earlier : tasks[task]) is_done[earlier].wait(0);
+      try {
+        run(task);
+      } catch (...) {
 #pragma omp critical(gemcut_failure)
-          failure = std::current_exception();
-        }
+        failure = std::current_exception();
       }
+      is_done[task] = 1;
+      is_done[task].notify_all();
     }
   };
   if (threads == 0) {

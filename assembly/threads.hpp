@@ -8,9 +8,11 @@
 
 namespace gemcut::assembly {
 
-/// Runs the tasks of each round at once, and the rounds in turn. It rethrows what a task throws.
-void run_in_rounds(const std::vector<std::vector<int>>& rounds, int threads,
-                   const std::function<void(int task)>& run);
+/// For each task, the earlier ones that must have finished before it starts.
+using TaskGraph = std::vector<std::vector<int>>;
+
+/// It rethrows what a task throws.
+void run_tasks(const TaskGraph& tasks, int threads, const std::function<void(int task)>& run);
 
 // These take dense buffers of one size.
 void fill_with_zeros(const Buffer& buffer, int threads);

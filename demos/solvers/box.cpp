@@ -18,7 +18,7 @@ std::vector<std::vector<int>> cells_of_a_cube(Cell cell) {
   if (cell == Cell::triangle) return {{0, 1, 3}, {0, 2, 3}};
   if (cell == Cell::prism) return {{0, 1, 3, 4, 5, 7}, {0, 2, 3, 4, 6, 7}};
   if (cell == Cell::tetrahedron) {
-    return {{0, 1, 3, 7}, {0, 1, 5, 7}, {0, 2, 3, 7}, {0, 2, 6, 7}, {0, 4, 5, 7}, {0, 4, 6, 7}};
+    return {{0, 1, 3, 7}, {0, 5, 1, 7}, {0, 3, 2, 7}, {0, 2, 6, 7}, {0, 4, 5, 7}, {0, 6, 4, 7}};
   }
   std::vector<int> corners(std::size_t{1} << dimension_of(cell));
   std::iota(corners.begin(), corners.end(), 0);

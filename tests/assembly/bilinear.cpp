@@ -176,7 +176,10 @@ TEST_CASE("An operator never uses stale values", "[assembly]") {
 
 TEST_CASE("Blocks of one colour share no row", "[assembly]") {
   const demo::Indices rows{0, 1, 1, 2, 2, 3, 4, 5, 0, 5, 1};
-  CHECK(colour_blocks(rows, 2, 6) == std::vector<std::vector<int>>{{0, 2, 3}, {1, 4}, {5}});
+  const auto [colours, neighbours] = colour_blocks(rows, 2, 6);
+  CHECK(colours == std::vector{0, 1, 0, 0, 1, 2});
+  CHECK(neighbours ==
+        std::vector<std::vector<int>>{{1, 4, 5}, {0, 2, 5}, {1}, {4}, {0, 3}, {0, 1}});
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 import gc
 
-import basix.ufl
 import dolfinx.jit
 import ffcx.compiler
 import numpy as np
