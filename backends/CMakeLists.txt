@@ -1,4 +1,7 @@
 gemcut_library(backends
+  array_kernel.cpp
+  einsum_cache.cpp
+  einsum_layout.cpp
   executable.cpp
   file_scope.cpp
   host_c.cpp
@@ -13,8 +16,10 @@ gemcut_library(backends
   options.cpp
   pipeline.cpp
   process.cpp
+  routines.cpp
   support_functions.cpp
   vector_math.cpp
+  view.cpp
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
                                       PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})

@@ -8,15 +8,16 @@
 
 #include <gemcut/backends/executable.hpp>
 #include <gemcut/gem/error.hpp>
-#include <gemcut/gem/interpreter.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::backends {
 namespace {
 
 using Intent = impero::Parameter::Intent;
-using Extents = std::vector<std::int64_t>;
+using Extents = std::pmr::vector<std::int64_t>;
+using Formulas = std::span<const gem::Formula>;
 
 /// The room on the stack for row-major copies of strided matrices.
 constexpr std::size_t quick_image_bytes = 16384;
@@ -30,7 +31,7 @@ bool is_size(const gem::Expr& parameter) {
 }
 
 /// Whether a matrix's rows can stand for some leading axes. A vector fits any shape of its size.
-bool rows_fit(const Buffer& buffer, const Extents& extents) {
+bool rows_fit(const Buffer& buffer, std::span<const std::int64_t> extents) {
   if (buffer.rows <= 1 || buffer.columns <= 1) return true;
   std::int64_t leading = 1;
   for (const std::int64_t extent : extents) {
@@ -80,10 +81,10 @@ bool overlap(const Buffer& a, const Buffer& b) {
 }
 
 /// Evaluates a parameter's extents, and gives its size in bytes.
-std::size_t measure(const gem::Expr& parameter, const gem::Values& sizes, Extents& extents) {
-  for (const gem::Expr& extent : parameter.shape()) {
-    extents.push_back(gem::evaluate_extent(extent, sizes));
-  }
+std::size_t measure(const gem::Expr& parameter, Formulas formulas, const Extents& sizes,
+                    Extents& extents) {
+  extents.clear();
+  for (const gem::Formula& extent : formulas) extents.push_back(extent(sizes));
   std::int64_t bytes =
       std::ranges::count(extents, 0) > 0 ? 0 : std::int64_t(size_of(parameter.dtype()));
   for (const std::int64_t extent : extents) {
@@ -92,8 +93,14 @@ std::size_t measure(const gem::Expr& parameter, const gem::Values& sizes, Extent
   return static_cast<std::size_t>(bytes);
 }
 
-std::size_t checked_bytes(const gem::Expr& parameter, bool is_output, const Argument& argument,
-                          const gem::Values& sizes) {
+std::vector<gem::Formula> formulas_for(const gem::Expr& array, const gem::Exprs& parameters) {
+  std::vector<gem::Formula> formulas;
+  for (const gem::Expr& extent : array.shape()) formulas.emplace_back(extent, parameters);
+  return formulas;
+}
+
+void check(const gem::Expr& parameter, bool is_output, const Argument& argument, std::size_t bytes,
+           const Extents& extents) {
   const Buffer& buffer = argument.buffer;
   if (argument.size) refuse(parameter, "is an integer, but must be an array");
   if (buffer.dtype != parameter.dtype()) {
@@ -101,8 +108,6 @@ std::size_t checked_bytes(const gem::Expr& parameter, bool is_output, const Argu
                                   name_of(parameter.dtype())));
   }
   if (is_output && !buffer.writable) refuse(parameter, "is const, but the kernel writes it");
-  Extents extents;
-  const std::size_t bytes = measure(parameter, sizes, extents);
   const auto count = static_cast<std::int64_t>(bytes / size_of(buffer.dtype));
   const auto shape = [&] { return gem::to_string(gem::Shape(extents.begin(), extents.end())); };
   if (buffer.size() != count) {
@@ -113,7 +118,6 @@ std::size_t checked_bytes(const gem::Expr& parameter, bool is_output, const Argu
     refuse(parameter,
            fmt::format("is {} by {}, but its shape is {}", buffer.rows, buffer.columns, shape()));
   }
-  return bytes;
 }
 
 /// The position and the value of the first entry of an index array that is outside [0, bound).
@@ -174,10 +178,15 @@ Executable::Executable(const gem::Program& program, const Options& options,
     const Intent intent = runtime_->parameters[expected_.size()].intent;
     const auto& bound = parameter.symbol().bound;
     const bool is_plain = !is_size(parameter) && (!bound || bound->as_integer()) && !needs_scratch;
-    expected_.push_back({parameter.dtype(), intent == Intent::out || intent == Intent::in_out,
-                         gem::constant_extents(parameter.shape()).value_or(Extents{}),
-                         is_plain ? gem::constant_size(parameter.shape()).value_or(-1) : -1,
-                         bound ? bound->as_integer() : std::nullopt});
+    expected_.push_back(
+        {parameter.dtype(), intent == Intent::out || intent == Intent::in_out,
+         gem::constant_extents(parameter.shape()).value_or(std::vector<std::int64_t>{}),
+         is_plain ? gem::constant_size(parameter.shape()).value_or(-1) : -1,
+         bound ? bound->as_integer() : std::nullopt, formulas_for(parameter, parameters_),
+         bound ? std::optional{gem::Formula{*bound, parameters_}} : std::nullopt});
+  }
+  for (const auto& scratch : std::span{runtime_->parameters}.subspan(parameters_.size())) {
+    scratch_extents_.push_back(formulas_for(scratch.variable, parameters_));
   }
 }
 
@@ -248,29 +257,30 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
 }
 
 void Executable::check_and_launch(std::span<const Argument> arguments) const {
-  gem::Values sizes;
-  std::vector<RawArgument> raw(runtime_->parameters.size());
+  gem::Scratch memory;
+  Extents sizes(arguments.size(), &memory);
+  Extents extents{&memory};
+  std::pmr::vector<RawArgument> raw(runtime_->parameters.size(), &memory);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!is_size(parameters_[i])) continue;
     if (arguments[i].size.value_or(-1) < 0) {
       refuse(parameters_[i], "must be an integer, and not negative");
     }
-    sizes[parameters_[i].symbol().name] = {*arguments[i].size};
-    raw[i] = {const_cast<std::int64_t*>(&*arguments[i].size), 0};
+    sizes[i] = *arguments[i].size;
+    raw[i] = {&sizes[i], 0};
   }
-  std::vector<std::vector<std::byte>> images(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const gem::Expr& parameter = parameters_[i];
     if (is_size(parameter)) continue;
     const Buffer& buffer = arguments[i].buffer;
-    raw[i] = {buffer.data, checked_bytes(parameter, expected_[i].is_output, arguments[i], sizes)};
+    raw[i] = {buffer.data, measure(parameter, expected_[i].formulas, sizes, extents)};
+    check(parameter, expected_[i].is_output, arguments[i], raw[i].bytes, extents);
     if (!buffer.is_row_major()) {
-      images[i].resize(raw[i].bytes);
-      raw[i].data = images[i].data();
+      raw[i].data = memory.allocate(raw[i].bytes);
       if (runtime_->parameters[i].intent != Intent::out) transfer<true>(buffer, raw[i].data);
     }
-    if (const auto& bound = parameter.symbol().bound) {
-      const std::int64_t limit = gem::evaluate_extent(*bound, sizes);
+    if (const auto& bound = expected_[i].bound_formula) {
+      const std::int64_t limit = (*bound)(sizes);
       if (const auto stray = stray_subscript(raw[i], buffer.dtype, limit)) {
         refuse(parameter, fmt::format("has {} at position {}, outside [0, {})", stray->second,
                                       stray->first, limit));
@@ -285,12 +295,12 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
     }
   }
   for (std::size_t i = arguments.size(); i < raw.size(); ++i) {
-    Extents extents;
-    raw[i] = {nullptr, measure(runtime_->parameters[i].variable, sizes, extents)};
+    raw[i] = {nullptr, measure(runtime_->parameters[i].variable,
+                               scratch_extents_[i - arguments.size()], sizes, extents)};
   }
   runtime_->launch(raw, is_batched_ ? *arguments.back().size : 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (expected_[i].is_output && !images[i].empty()) {
+    if (expected_[i].is_output && raw[i].data != arguments[i].buffer.data) {
       transfer<false>(arguments[i].buffer, raw[i].data);
     }
   }

@@ -6,6 +6,7 @@
 
 #include <gemcut/backends/buffer.hpp>
 #include <gemcut/backends/runtime.hpp>
+#include <gemcut/gem/formula.hpp>
 
 namespace gemcut::backends {
 
@@ -47,6 +48,13 @@ class Executable {
   /// The variables and sizes, with the shapes that a caller must give.
   const gem::Exprs& parameters() const { return parameters_; }
 
+  /// Of the parameter at this position. Its extents are formulas in the parameters.
+  std::span<const gem::Formula> extents(std::size_t k) const { return expected_[k].formulas; }
+  bool writes(std::size_t k) const { return expected_[k].is_output; }
+  bool reads(std::size_t k) const {
+    return runtime_->parameters[k].intent != impero::Parameter::Intent::out;
+  }
+
   /// The generated C or OpenCL C.
   const std::string& source() const { return runtime_->source; }
 
@@ -57,13 +65,16 @@ class Executable {
     bool is_output;
     std::vector<std::int64_t> extents;  ///< If constant.
     std::int64_t count;                 ///< Of entries, or -1 if each call must be checked in full.
-    std::optional<std::int64_t> bound;  ///< Of an index array.
+    std::optional<std::int64_t> bound;  ///< Of an index array, if constant.
+    std::vector<gem::Formula> formulas;
+    std::optional<gem::Formula> bound_formula;
   };
 
   void check_and_launch(std::span<const Argument> arguments) const;
 
   gem::Exprs parameters_;
   std::vector<Expected> expected_;
+  std::vector<std::vector<gem::Formula>> scratch_extents_;
   bool is_batched_;
   std::shared_ptr<const Runtime> runtime_;
 };

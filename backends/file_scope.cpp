@@ -26,7 +26,7 @@ coffee::Expr nested_braces(std::vector<coffee::Expr> items,
 
 FileScope::FileScope(const Dialect& dialect, int alignment)
     : dialect_(dialect), alignment_(alignment) {
-  for (int f = 0; f <= static_cast<int>(gem::Function::copysign); ++f) {
+  for (int f = 0; !is_bessel(static_cast<gem::Function>(f)); ++f) {
     const std::string name{name_of(static_cast<gem::Function>(f))};
     names_.reserve(name);
     names_.reserve(name + dialect.single_precision_suffix);

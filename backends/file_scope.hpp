@@ -29,6 +29,8 @@ class FileScope {
   VectorType vector_type(gem::DType dtype, int lanes);
   std::string vector_function(gem::Function function, VectorType type);
   coffee::Expr call(SupportFunction function, std::vector<coffee::Expr> arguments);
+  /// The name of the function that an external node calls.
+  const std::string& routine(const gem::Expr& external);
 
   /// Adds a macro or a function of a kernel's own.
   void define(coffee::Statement definition) { definitions_.push_back(std::move(definition)); }
@@ -46,6 +48,8 @@ class FileScope {
   std::vector<VectorType> vector_types_;
   std::map<std::string, coffee::Statement> vector_functions_;
   std::set<SupportFunction> support_functions_;
+  gem::ExprMap<std::string> routines_;
+  std::set<std::string> sources_;
   coffee::Statements definitions_;
 };
 

@@ -5,6 +5,7 @@
 #include <gemcut/backends/lower_kernel.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/calls.hpp>
 
 namespace gemcut::backends {
 
@@ -54,6 +55,7 @@ coffee::FunctionBody KernelLowering::run() {
 void KernelLowering::declare_shared(const Store& store) {
   for (const gem::Expr& node : gem::post_order({store.target, store.value})) {
     if (node.op() == gem::Op::literal && !node.is_scalar()) file_.table(node);
+    if (node.op() == gem::Op::external) file_.routine(node);
   }
   if (store.lanes) {
     file_.names().reserve(file_.vector_type(store.target.dtype(), store.lanes->width).name() +
@@ -115,6 +117,7 @@ coffee::Statement KernelLowering::initialise(const Allocate& allocate, const Sto
 
 coffee::Statement KernelLowering::lower(const Store& store) {
   ExpressionLowering expressions{file_, bindings_, store.lanes};
+  if (is_call(store)) return expressions.lower(store.value);
   const bool adds = store.mode == Store::Mode::add;
   const coffee::Expr target = expressions.entry(store.target);
   const coffee::Expr value =

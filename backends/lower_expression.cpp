@@ -4,6 +4,7 @@
 #include <gemcut/backends/lower_expression.hpp>
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -132,7 +133,13 @@ coffee::Expr ExpressionLowering::sum(const gem::Expr& a, const gem::Expr& b) {
 
 coffee::Expr ExpressionLowering::quotient(const gem::Expr& expr) {
   const gem::Expr &a = expr.operand(0), &b = expr.operand(1);
-  const bool is_count = a.op() == Op::index || (a.op() == Op::variable && !impero::is_access(a));
+  const gem::Affine dividend{a};
+  const bool is_count =
+      dividend.constant >= 0 && std::ranges::all_of(dividend.terms, [](const auto& term) {
+        const auto& [atom, factor] = term;
+        return factor > 0 &&
+               (atom.op() == Op::index || (atom.op() == Op::variable && !impero::is_access(atom)));
+      });
   if (is_count && b.as_integer() > 0) return lower(a) / lower(b);
   const coffee::Expr result = file_.call(SupportFunction::floor_divide, {lower(a), lower(b)});
   return expr.dtype() == DType::int64 ? result : coffee::Cast{file_.type(expr.dtype()), result};
@@ -161,6 +168,21 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
   }
   const std::string suffix = expr.dtype() == DType::float32 ? dialect.single_precision_suffix : "";
   return coffee::Call{std::string(name_of(expr.function())) + suffix, std::move(arguments)};
+}
+
+/// A complex array is an array of reals here, so the pointers go without their types.
+coffee::Expr ExpressionLowering::call_routine(const gem::Expr& external) {
+  const std::vector<bool>& by_value = routine_of(external).by_value;
+  std::vector<coffee::Expr> arguments;
+  for (const gem::Expr& operand : external.operands()) {
+    if (arguments.size() < by_value.size() && by_value[arguments.size()]) {
+      arguments.push_back(lower(operand));
+    } else {
+      arguments.emplace_back(coffee::Cast{coffee::Pointer{coffee::Value{"void"}},
+                                          coffee::Unary{coffee::Prefix::address, entry(operand)}});
+    }
+  }
+  return coffee::Call{file_.routine(external), std::move(arguments)};
 }
 
 coffee::Expr ExpressionLowering::mask(const gem::Expr& condition) {
@@ -218,6 +240,8 @@ coffee::Expr ExpressionLowering::lower(const gem::Expr& expr) {
       return quotient(expr);
     case Op::call:
       return call(expr);
+    case Op::external:
+      return call_routine(expr);
     case Op::conditional:
       return choice(expr);
     default:

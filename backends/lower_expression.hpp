@@ -58,6 +58,7 @@ class ExpressionLowering {
   coffee::Expr sum(const gem::Expr& a, const gem::Expr& b);
   coffee::Expr quotient(const gem::Expr& expr);
   coffee::Expr call(const gem::Expr& expr);
+  coffee::Expr call_routine(const gem::Expr& external);
   coffee::Expr choice(const gem::Expr& expr);
   coffee::Expr mask(const gem::Expr& condition);
 

@@ -65,6 +65,7 @@ class KernelLowering {
   gem::ExprMap<int> store_counts_;
   std::map<const impero::Loop*, std::string> thread_functions_;
   std::map<std::string, std::string> locals_;
+  std::map<std::string, int> name_counts_;
   std::map<std::string, std::vector<std::string>> free_index_names_;
 };
 

@@ -56,7 +56,9 @@ const std::string& KernelLowering::bind(const gem::Expr& variable) {
   const std::string& wish = variable.symbol().name;
   std::string& name = bindings_.variables[variable];
   if (name.empty()) {
-    name = impero::is_temporary(variable) ? names_.numbered(wish) : names_.fresh(wish);
+    // A temporary may be named by the user too, so its name is made safe after it is numbered.
+    name = names_.fresh(impero::is_temporary(variable) ? wish + std::to_string(name_counts_[wish]++)
+                                                       : wish);
   }
   return name;
 }

@@ -6,19 +6,26 @@
 #include <gemcut/gem/cancel_deltas.hpp>
 #include <gemcut/gem/low_rank.hpp>
 #include <gemcut/gem/order_contractions.hpp>
+#include <gemcut/gem/outline_functions.hpp>
+#include <gemcut/gem/place_intermediates.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/share_sweeps.hpp>
 #include <gemcut/gem/share_transposes.hpp>
 #include <gemcut/gem/simplify.hpp>
 #include <gemcut/gem/split_complex.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/tile_sums.hpp>
 #include <gemcut/gem/unroll_tables.hpp>
 #include <gemcut/impero.hpp>
+#include <gemcut/impero/add_lanes.hpp>
 #include <gemcut/impero/batch_in_lanes.hpp>
+#include <gemcut/impero/block_products.hpp>
 #include <gemcut/impero/join.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/promote_arrays.hpp>
+#include <gemcut/impero/split_loops.hpp>
+#include <gemcut/impero/stage_items.hpp>
 
 namespace gemcut::backends {
 
@@ -51,6 +58,16 @@ class Stages {
   bool observed_;
 };
 
+/// Only array programs have intermediates. Elsewhere than on the host, no helper is a function.
+void lower_arrays(Stages& s, const Options& options) {
+  impero::prove_in_bounds(s.program);
+  s.record("place_intermediates", gem::place_intermediates(s.program));
+  if (options.device != Device::host) return;
+  s.record("expand_powers", gem::expand_powers(s.program));
+  s.record("split_complex", gem::split_complex(s.program));
+  s.record("outline_functions", gem::outline_functions(s.program));
+}
+
 void simplify(Stages& s, const gem::CostModel& costs) {
   s.record("expand_powers", gem::expand_powers(s.program));
   s.record("split_complex", gem::split_complex(s.program));
@@ -61,16 +78,33 @@ void simplify(Stages& s, const gem::CostModel& costs) {
   s.record("compress_low_rank", gem::compress_low_rank(s.program, costs));
 }
 
+/// Whether the passes for long loops on a processor apply. They need flat parameters.
+bool has_long_loops(const gem::Program& program, const Options& options) {
+  const auto is_sized = [](const gem::Expr& array) { return !gem::constant_size(array.shape()); };
+  return options.device == Device::host && !options.linearisation.flatten &&
+         !options.linearisation.macros &&
+         std::ranges::any_of(program.outputs, is_sized, &gem::Output::variable);
+}
+
 void schedule(Stages& s, const impero::Target& target, const Options& options) {
+  const bool is_long = has_long_loops(s.program, options);
   s.record("order_contractions", gem::order_contractions(s.program));
+  if (is_long) s.record("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
   s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
+  s.record("split_loops", impero::split_loops(s.take()));
   s.record("linearise_constant_shapes",
            impero::linearise_constant_shapes(s.take(), options.linearisation));
+  if (is_long) s.record("merge_item_axes", impero::merge_item_axes(s.take()));
   s.record("collapse_loops", impero::collapse_loops(s.take()));
+  if (options.device == Device::host) {
+    s.record("block_products", impero::block_products(s.take(), target));
+  }
+  if (is_long) s.record("stage_items", impero::stage_items(s.take(), target));
   s.record("vectorise", impero::vectorise(s.take(), target));
   s.record("register_tile", impero::register_tile(s.take(), target));
   s.record("unroll_and_jam", impero::unroll_and_jam(s.take()));
+  s.record("add_lanes", impero::add_lanes(s.take()));
 }
 
 /// Where the lanes will hold items, each item's code is scalar.
@@ -170,6 +204,7 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   program.parameters = gem::parameters_of(program);  // Even those that the passes fold away.
   Stages stages{options.observer != nullptr};
   stages.record("input", std::move(program));
+  if (gem::has_intermediates(stages.program)) lower_arrays(stages, options);
   simplify(stages, cost_model_for(target));
   stages = schedule_within_budget(stages, target, options);
   finish(stages, options, batch);

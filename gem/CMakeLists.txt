@@ -1,6 +1,16 @@
 gemcut_library(gem
   adjoint.cpp
   arithmetic.cpp
+  array/array.cpp
+  array/calls.cpp
+  array/einsum.cpp
+  array/elementwise.cpp
+  array/extent.cpp
+  array/outputs.cpp
+  array/rearrange.cpp
+  array/reductions.cpp
+  array/solve.cpp
+  array/subscripts.cpp
   bessel.cpp
   cancel_deltas.cpp
   column_space.cpp
@@ -10,11 +20,14 @@ gemcut_library(gem
   cost_model.cpp
   expr.cpp
   fingerprint.cpp
+  formula.cpp
   interpreter.cpp
   linear.cpp
   low_rank.cpp
   number.cpp
   order_contractions.cpp
+  outline_functions.cpp
+  place_intermediates.cpp
   preevaluate.cpp
   print.cpp
   program.cpp

@@ -90,17 +90,6 @@ const Definition& definition(Function function) {
   return table.at(static_cast<std::size_t>(function));
 }
 
-/// Integers wrap here. In generated code their overflow is undefined, as it is in C.
-Number integer_arithmetic(Op op, std::int64_t a, std::int64_t b) {
-  const auto x = static_cast<std::uint64_t>(a);
-  const auto y = static_cast<std::uint64_t>(b);
-  if (op == Op::add) return static_cast<std::int64_t>(x + y);
-  if (op == Op::multiply) return static_cast<std::int64_t>(x * y);
-  if (op == Op::negate || b == -1) return static_cast<std::int64_t>(0 - x);
-  if (b == 0) return b;
-  return a / b - std::int64_t{a % b != 0 && (a < 0) != (b < 0)};
-}
-
 template <class T>
 Number floating_arithmetic(Op op, T x, T y) {
   if (op == Op::negate) return -x;
@@ -168,6 +157,16 @@ Number unrounded(Op op, Function function, DType dtype, const Number& a, const N
 }
 
 }  // namespace
+
+std::int64_t integer_arithmetic(Op op, std::int64_t a, std::int64_t b) {
+  const auto x = static_cast<std::uint64_t>(a);
+  const auto y = static_cast<std::uint64_t>(b);
+  if (op == Op::add) return static_cast<std::int64_t>(x + y);
+  if (op == Op::multiply) return static_cast<std::int64_t>(x * y);
+  if (op == Op::negate || b == -1) return static_cast<std::int64_t>(0 - x);
+  if (b == 0) return b;
+  return a / b - std::int64_t{a % b != 0 && (a < 0) != (b < 0)};
+}
 
 Number calculate(Op op, Function function, DType dtype, std::span<const Number> operands) {
   return convert(unrounded(op, function, dtype, operands.front(), operands.back()), dtype);

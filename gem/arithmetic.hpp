@@ -11,6 +11,10 @@ namespace gemcut::gem {
 /// The result in `dtype`. Not for `conditional`.
 Number calculate(Op op, Function function, DType dtype, std::span<const Number> operands);
 
+/// A sum, a product, a negation or a floor division. Integers wrap here. In generated code their
+/// overflow is undefined, as it is in C.
+std::int64_t integer_arithmetic(Op op, std::int64_t a, std::int64_t b);
+
 /// The name in <math.h>, if it is there.
 std::string_view name_of(Function function);
 

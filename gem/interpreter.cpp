@@ -1,11 +1,10 @@
 // The reference interpreter.
-#include <cmath>
-
 #include <fmt/core.h>
 
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/dense.hpp>
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/formula.hpp>
 #include <gemcut/gem/interpreter.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/subscript.hpp>
@@ -113,25 +112,12 @@ std::vector<Number> compute(const Output& output, const Values& values) {
 
 std::int64_t evaluate_extent(const Expr& extent, const Values& values) {
   if (const auto constant = extent.as_integer()) return *constant;
-  ExprMap<Number> done;
-  for (const Expr& node : post_order({extent})) {
-    if (node.operands().empty()) {
-      done.emplace(node, *Numbers{values}.leaf(node, 0));
-      continue;
-    }
-    if (node.op() == Op::conditional) {
-      done.emplace(node, done.at(node.operand(as_double(done.at(node.operand(0))) != 0 ? 1 : 2)));
-      continue;
-    }
-    const std::array operands{done.at(node.operands().front()), done.at(node.operands().back())};
-    const double a = as_double(operands[0]);
-    const double b = as_double(operands[1]);
-    if (std::abs(node.op() == Op::multiply ? a * b : a) + std::abs(b) >= 0x1p62) {
-      throw InputError(fmt::format("the extent {} overflows", describe(extent)));
-    }
-    done.emplace(node, calculate(node.op(), {}, node.dtype(), operands));
+  const Exprs sizes = variables_in({extent});
+  std::vector<std::int64_t> numbers;
+  for (const Expr& size : sizes) {
+    numbers.push_back(*Numbers::integer(Numbers{values}.leaf(size, 0)));
   }
-  return std::max<std::int64_t>(std::get<std::int64_t>(done.at(extent)), 0);
+  return std::max<std::int64_t>(Formula{extent, sizes}(numbers), 0);
 }
 
 std::vector<Number> evaluate(const Expr& expr, const Values& values) {

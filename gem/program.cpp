@@ -72,7 +72,8 @@ Program with_roots(Program program, const Exprs& roots) {
       // If an index has folded out of the target, its values now all land on one entry.
       const Indices lost =
           without(contribution.target.free_indices(), roots[count + next].free_indices());
-      contribution = {roots[count + next], index_sum(lost, roots[next])};
+      contribution = {roots[count + next],
+                      lost.empty() ? roots[next] : index_sum(lost, roots[next])};
       ++next;
     }
   }

@@ -45,7 +45,11 @@ void accumulate(const Expr& e, std::int64_t scale, Affine& sum) {
 }
 
 std::optional<Range> range_below(const std::optional<Expr>& bound) {
-  const auto end = bound ? bound->as_integer() : std::nullopt;
+  auto end = bound ? bound->as_integer() : std::nullopt;
+  if (bound && bound->op() == Op::conditional && bound->operand(2).number() &&
+      *bound == minimum(bound->operand(1), bound->operand(2))) {
+    end = bound->operand(2).as_integer();
+  }
   if (!end) return std::nullopt;
   return Range{0, std::max<std::int64_t>(*end - 1, 0)};
 }

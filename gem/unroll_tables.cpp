@@ -17,6 +17,10 @@ constexpr std::int64_t most_products = 6000;
 
 class TableUnroller {
  public:
+  /// `most_filled` is the share of a table's entries that may be other than zero.
+  TableUnroller(double most_entries, double most_filled)
+      : most_entries_(most_entries), most_filled_(most_filled) {}
+
   Expr operator()(const Expr& node) {
     auto contraction = contraction_of(node);
     if (!contraction || contraction->summed.size() > 1) return node;
@@ -35,7 +39,7 @@ class TableUnroller {
     }
     const Exprs axes = with_last(axes_of(tables), {k});
     if (axes.size() > 2 || axes.front().op() != Op::index ||
-        double(*constant_size(shape_of_axes(axes))) > most_entries_per_table ||
+        double(*constant_size(shape_of_axes(axes))) > most_entries_ ||
         (axes.size() == 2 && intersects(free_indices_of(operands), {axes.front().index()}))) {
       return node;
     }
@@ -51,7 +55,10 @@ class TableUnroller {
       }
     }
     const std::int64_t products = std::ssize(matrix) - std::ranges::count(matrix, 0.0);
-    if (written_ + products > most_products) return node;
+    if (written_ + products > most_products ||
+        double(products) > most_filled_ * double(matrix.size())) {
+      return node;
+    }
     written_ += products;
 
     Exprs vector;
@@ -66,13 +73,20 @@ class TableUnroller {
   }
 
  private:
+  double most_entries_;
+  double most_filled_;
   std::int64_t written_ = 0;
 };
 
 }  // namespace
 
 Program unroll_tables(const Program& program) {
-  return with_roots(program, rewrite(roots_of(program), TableUnroller{}));
+  return with_roots(program, rewrite(roots_of(program), TableUnroller{most_entries_per_table, 1}));
+}
+
+Program unroll_sparse_tables(const Program& program) {
+  constexpr double sparse = 0.4;
+  return with_roots(program, rewrite(roots_of(program), TableUnroller{10 * most_products, sparse}));
 }
 
 }  // namespace gemcut::gem

@@ -11,4 +11,7 @@ namespace gemcut::gem {
 /// It goes after `order_contractions`, and stops once it has written a few thousand products.
 Program unroll_tables(const Program& program);
 
+/// The same for the tables that are mostly zeros, which gain whatever lies in the lanes.
+Program unroll_sparse_tables(const Program& program);
+
 }  // namespace gemcut::gem

@@ -1,6 +1,8 @@
 gemcut_library(impero
+  add_lanes.cpp
   batch.cpp
   batch_in_lanes.cpp
+  block_products.cpp
   build_loops.cpp
   collapse.cpp
   copy_body.cpp
@@ -26,6 +28,9 @@ gemcut_library(impero
   remove_unused.cpp
   schedule.cpp
   shift_loads.cpp
+  shuffles.cpp
+  split_loops.cpp
+  stage_items.cpp
   stager.cpp
   threads.cpp
   transfers.cpp

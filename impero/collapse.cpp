@@ -1,6 +1,7 @@
 // Merges two nested loops that only ever step through memory together.
 #include <algorithm>
 
+#include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
@@ -37,6 +38,9 @@ bool can_collapse(const Index& i, const Loop& inner) {
   const Index& j = inner.index;
   bool can = gem::constant_size({i.extent(), j.extent()}).value_or(gem::max_table_size) <
              gem::max_table_size;
+  for_each<Loop>(inner.body, [&](const Loop& loop) {
+    can = can && !gem::intersects(loop.index.extent().free_indices(), {i, j});
+  });
   for_each<Store>(inner.body, [&](const Store& store) {
     const auto is_open = [](const Expr& node) { return !is_access(node); };
     for (const Expr& node : gem::post_order({store.target, store.value}, is_open)) {

@@ -56,6 +56,12 @@ Exprs running_sums(const Loop& loop) {
 Dependence dependence_of(const Loop& loop) {
   if (!passed_to_calls(loop.body).empty()) return Dependence::ordered;
   const Indices loops = indices_from(loop);
+  // Iterations whose inner loops differ in length cannot run in step.
+  const auto is_ragged = [&](const Index& inner) {
+    const Expr& extent = inner.extent();
+    return !extent.number() && (extent.depends_on(loop.index) || !loads_of({0.0, extent}).empty());
+  };
+  if (std::any_of(loops.begin() + 1, loops.end(), is_ragged)) return Dependence::ordered;
   gem::ExprMap<Uses> uses;
   for_each<Store>(loop.body, [&](const Store& store) {
     for (const Expr& load : loads_of(store)) {

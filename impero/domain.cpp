@@ -86,7 +86,9 @@ class Translator {
           isl_pw_aff_union_add(isl_pw_aff_intersect_domain(then.take(), holds.take()),
                                isl_pw_aff_subtract_domain(otherwise.take(), holds.take()))};
     }
-    if (const auto entry = gem::index_arithmetic(e)) return integer(*entry);
+    if (const auto entry = gem::index_arithmetic(e)) {
+      return integer(gem::cast(*entry, gem::DType::int64));
+    }
     if (e.dtype() != gem::DType::int64 || !is_quasi_affine(e)) return unknown(e);
     const Function a = integer(e.operands().front());
     if (e.op() == Op::negate) return Function{isl_pw_aff_neg(a.take())};

@@ -95,10 +95,17 @@ class Legaliser {
 
   bool has_vector_form(const Expr& node, const Lanes& lanes) const {
     if (node.op() == Op::conditional) {
-      // A select computes both branches in all lanes, which a guarded load does not allow.
+      // A select computes both branches in all lanes, which a guarded load does not allow. A
+      // comparison of reals can guard only a load whose subscript is made from reals too.
+      const auto may_be_guarded = [](const Expr& e) {
+        return gem::may_be_out_of_bounds(e) &&
+               std::ranges::any_of(gem::post_order(e.operands()), [](auto& part) {
+                 return part.is_scalar() && is_real(part.dtype());
+               });
+      };
       return !node.operand(0).depends_on(lanes.index) ||
              (is_mask(node.operand(0), lanes, node.dtype()) &&
-              std::ranges::none_of(gem::post_order({node}), gem::may_be_out_of_bounds));
+              std::ranges::none_of(gem::post_order({node}), may_be_guarded));
     }
     return node.op() != Op::indexed && node.op() != Op::cast && node.op() != Op::delta;
   }

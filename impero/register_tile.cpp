@@ -11,6 +11,7 @@
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/placement.hpp>
+#include <gemcut/impero/ragged.hpp>
 #include <gemcut/impero/register_tile.hpp>
 
 namespace gemcut::impero {
@@ -203,6 +204,7 @@ std::vector<Loop*> loops_in(Block& block) {
 /// `outer` is the loop directly around `loop`, if it is independent. Only the busiest loop in it
 /// `may_jam_outer`; the others take that as it is.
 void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
+  if (is_only_if(loop)) return;
   const bool independent = dependence_of(loop) == Dependence::none;
   std::vector<Loop*> inside = loops_in(loop.body);
   bool holds_only_sums = true;
@@ -226,10 +228,29 @@ void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
   for (Loop* sum : inside) chain_products(*sum, rows * columns);
 }
 
+/// In a nest of run-time extent: writes out the short sums, and gives a long one that has too few
+/// accumulators some more. `copies` is how many of the loop's bodies the tiles around it make.
+void unroll_sums(Loop& loop, double copies) {
+  if (is_only_if(loop)) return;
+  const std::vector<Loop*> inside = loops_in(loop.body);
+  for (Loop* inner : inside) unroll_sums(*inner, copies * loop.jam);
+  if (!inside.empty() || dependence_of(loop) != Dependence::reduction) return;
+  const double steps = std::ceil(gem::expected_extent(loop.index) / loop.lanes);
+  const double code = copies * std::max(total_over_runs(loop.body, operations_of), 1.0);
+  if (!has_run_time_extent(loop) && steps * code <= code_budget / 2) {
+    loop.jam = int(steps);
+  } else if (loop.lanes > 1 && steps >= 4 * latency) {
+    loop.jam = std::max(int(latency / code), 1);
+  }
+}
+
 }  // namespace
 
 Kernel register_tile(Kernel kernel, const Target& target) {
-  for (Loop* loop : loops_in(kernel.body)) tile(nullptr, false, *loop, target);
+  for (Loop* loop : loops_in(kernel.body)) {
+    tile(nullptr, false, *loop, target);
+    if (holds_run_time_extent(*loop)) unroll_sums(*loop, 1);
+  }
   return kernel;
 }
 

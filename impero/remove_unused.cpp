@@ -21,6 +21,7 @@ void sweep(Block& block, gem::ExprSet& read) {
     } else if (auto* loop = std::get_if<Loop>(&*statement)) {
       sweep(loop->body, read);
       if (loop->body.empty()) continue;
+      for (const Expr& load : effects_of(*statement).reads) read.insert(gem::array_of(load));
     }
     kept.push_back(std::move(*statement));
   }

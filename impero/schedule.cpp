@@ -56,6 +56,20 @@ bool is_covered_by_listing(const Output& output) {
   return left == 0;
 }
 
+/// Whether two contributions give the real and the imaginary part of every entry.
+bool is_covered_in_pairs(const Output& output) {
+  if (output.contributions.size() != 2) return false;
+  const Expr& real = output.contributions.front().target;
+  gem::Shape shape = output.variable.shape();
+  Exprs operands = real.operands();
+  if (shape.empty() || shape.back() != 2 || !operands.back().is_zero()) return false;
+  shape.pop_back();
+  operands.back() = 1;
+  return gem::rebuild(real, operands) == output.contributions.back().target &&
+         gem::plainly_injective(real, real.free_indices()) &&
+         std::ranges::is_permutation(gem::extents_of(real.free_indices()), shape);
+}
+
 /// Whether the contributions reach each entry of the output exactly once.
 bool is_covered(const Output& output) {
   for (const auto& [target, value] : output.contributions) {
@@ -63,6 +77,7 @@ bool is_covered(const Output& output) {
   }
   if (output.contributions.empty()) return false;
   const Expr& target = output.contributions.front().target;
+  if (is_covered_in_pairs(output)) return true;
   if (output.contributions.size() > 1 || !gem::plainly_injective(target, target.free_indices())) {
     return is_covered_by_listing(output);
   }

@@ -8,6 +8,7 @@
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/dependence.hpp>
+#include <gemcut/impero/ragged.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 
 namespace gemcut::impero {
@@ -48,6 +49,13 @@ void find_store_widths(const Block& block, const Loop* vector_loop, const Vector
 void transpose_temporaries(Kernel& kernel, const VectorAxes& axes) {
   gem::ExprMap<int> widths;
   find_store_widths(kernel.body, nullptr, axes, widths);
+  // A nest of run-time extent has no idle lanes, so it would leave the padding unset.
+  for (const Statement& statement : kernel.body) {
+    const auto* nest = std::get_if<Loop>(&statement);
+    if (nest == nullptr || !holds_run_time_extent(*nest)) continue;
+    for_each<Store>(nest->body,
+                    [&](const Store& store) { widths[gem::array_of(store.target)] = 1; });
+  }
   gem::ExprMap<Expr> replacements;
   for_each<Allocate>(kernel.body, [&](Allocate& allocate) {
     const auto claim = axes.find(allocate.array);
@@ -154,7 +162,7 @@ void lay_out_for_vectors(Kernel& kernel, VectorAxes axes) {
   transpose_temporaries(kernel, axes);
   const gem::ExprSet padded = padded_arrays(kernel.body);
   for_each<Loop>(kernel.body, [&](Loop& loop) {
-    if (loop.role != Loop::Role::vector) return;
+    if (loop.role != Loop::Role::vector || has_run_time_extent(loop)) return;
     pad_tables(loop);
     round_up(loop, padded);
   });

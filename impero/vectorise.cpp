@@ -7,10 +7,12 @@
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/table.hpp>
+#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/copy_body.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/placement.hpp>
+#include <gemcut/impero/ragged.hpp>
 #include <gemcut/impero/vector_layout.hpp>
 #include <gemcut/impero/vectorise.hpp>
 
@@ -30,11 +32,30 @@ double scalar_cost(const Store& store) {
          access_cost * double(std::ranges::count_if(accesses_of(store), in_memory));
 }
 
+/// Whether a value needs integers or booleans that vary along `index`, other than as subscripts.
+/// Those are computed lane by lane.
+bool counts_with(const Expr& value, const Index& index) {
+  return std::ranges::any_of(gem::post_order({value}, std::not_fn(is_access)),
+                             [&](const Expr& node) {
+                               return node.depends_on(index) && !is_real(node.dtype()) &&
+                                      (is_integer(node.dtype()) || is_access(node));
+                             });
+}
+
+bool has_vector_loop(const Loop& nest) {
+  bool found = false;
+  for_each<Loop>(nest.body,
+                 [&](const Loop& loop) { found = found || loop.role == Loop::Role::vector; });
+  return found;
+}
+
 class Vectoriser {
  public:
-  explicit Vectoriser(const Target& target) : target_(target) {}
+  explicit Vectoriser(const Target& target, bool is_exact = false)
+      : target_(target), is_exact_(is_exact) {}
 
   void choose(Loop& nest) {
+    is_exact_ = holds_run_time_extent(nest);
     for (Loop* loop : plan(nest).vector_loops) {
       loop->role = Loop::Role::vector;
       loop->lanes = lanes_for(*loop);
@@ -49,7 +70,7 @@ class Vectoriser {
     const int lanes = lanes_for(nest);
     const std::int64_t rest = lanes > 1 ? extent % lanes : 0;
     const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
-    if (extent < lanes || rest == 0 || 2 * rest > lanes ||
+    if (extent < lanes || rest == 0 || holds_run_time_extent(nest) || 2 * rest > lanes ||
         std::ranges::none_of(nest.body, is_loop) || dependence_of(nest) != Dependence::none) {
       return {std::move(nest)};
     }
@@ -66,7 +87,6 @@ class Vectoriser {
 
   const VectorAxes& axes() const { return axes_; }
 
- private:
   Plan plan(Loop& loop) const {
     Plan inside;
     for (Statement& statement : loop.body) {
@@ -82,7 +102,8 @@ class Vectoriser {
     return cost < inside.cost ? Plan{cost, {&loop}} : inside;
   }
 
-  /// The narrowest vector that holds the whole loop, or else the widest.
+  /// The narrowest vector that holds the whole loop, or else the widest. Where no lane may be idle,
+  /// the widest that the loop fills.
   int lanes_for(const Loop& loop) const {
     constexpr int narrowest_bytes = 16;
     int bytes = 0;
@@ -93,7 +114,8 @@ class Vectoriser {
     });
     if (bytes == 0) return 1;
     int lanes = target_.vector_bytes / bytes;
-    while (lanes * bytes > narrowest_bytes && lanes >= 2 * gem::expected_extent(loop.index)) {
+    const double extent = gem::expected_extent(loop.index);
+    while (lanes * bytes > narrowest_bytes && (is_exact_ ? lanes > extent : lanes >= 2 * extent)) {
       lanes /= 2;
     }
     return lanes;
@@ -116,6 +138,7 @@ class Vectoriser {
     const double each = total_over_runs(loop.body, [&](const Store& store) {
       if (!is_real(store.target.dtype())) return active * scalar_cost(store);
       double cost = operations_of(store);
+      if (is_exact_ && counts_with(store.value, loop.index)) cost += active * scalar_cost(store);
       for (const Expr& access : accesses_of(store)) {
         if (privates.contains(gem::array_of(access))) {
           cost += access.op() == gem::Op::indexed ? access_cost : 0;
@@ -129,10 +152,12 @@ class Vectoriser {
       }
       return cost;
     });
-    const double adding_lanes = 2 * std::min(extent, 2.0 * lanes) * double(sums.size());
-    return vectors * each + adding_lanes;
+    constexpr double shuffling_lanes = 6;  // See `add_lanes`.
+    const double adding_lanes = is_exact_ ? shuffling_lanes : 2 * std::min(extent, 2.0 * lanes);
+    return vectors * each + adding_lanes * double(sums.size());
   }
 
+ private:
   double memory_cost(const Expr& access, bool is_store, const Index& index, double active) const {
     const Expr& array = gem::array_of(access);
     if (gem::is_table(access)) return access_cost;
@@ -151,6 +176,7 @@ class Vectoriser {
   }
 
   const Target& target_;
+  bool is_exact_;  ///< Whether the nest has a run-time extent, and so gets no idle lanes.
   VectorAxes axes_;
 };
 
@@ -165,16 +191,30 @@ Kernel vectorise(Kernel kernel, const Target& target) {
   }
   // The nests with the most work choose first, and so decide the layout of what they share.
   std::vector<std::pair<double, Loop*>> nests;
+  Exprs settled;
   for (Statement& statement : kernel.body) {
-    if (auto* loop = std::get_if<Loop>(&statement)) {
+    auto* loop = std::get_if<Loop>(&statement);
+    if (loop != nullptr && has_vector_loop(*loop)) {
+      std::ranges::copy(arrays_used_in(loop->body), std::back_inserter(settled));
+    } else if (loop != nullptr) {
       nests.emplace_back(
           gem::expected_extent(loop->index) * total_over_runs(loop->body, scalar_cost), loop);
     }
   }
   std::ranges::stable_sort(nests, std::greater{}, &std::pair<double, Loop*>::first);
   for (const auto& nest : nests) vectoriser.choose(*nest.second);
-  lay_out_for_vectors(kernel, vectoriser.axes());
+  VectorAxes axes = vectoriser.axes();
+  for (const Expr& array : settled) axes.erase(array);
+  lay_out_for_vectors(kernel, std::move(axes));
   return kernel;
+}
+
+double least_cost(Loop nest, const Target& target) {
+  return Vectoriser{target, true}.plan(nest).cost;
+}
+
+double vector_cost(const Loop& nest, const Target& target) {
+  return Vectoriser{target, true}.vector_cost(nest);
 }
 
 }  // namespace gemcut::impero

@@ -12,6 +12,12 @@
 
 namespace gemcut::impero {
 
+/// It leaves alone a nest that has a vector loop already, and the arrays that such a nest uses.
 Kernel vectorise(Kernel kernel, const Target& target);
+
+/// Estimates of the instructions that a nest of run-time extent would run: with its best choice of
+/// vector loops, and with its outermost loop in the lanes.
+double least_cost(Loop nest, const Target& target);
+double vector_cost(const Loop& nest, const Target& target);
 
 }  // namespace gemcut::impero

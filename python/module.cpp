@@ -11,6 +11,7 @@
 #include <gemcut/forms.hpp>
 
 #include "bind_assembly.hpp"
+#include "bind_einsum.hpp"
 #include "bind_language.hpp"
 
 namespace gemcut::python {
@@ -181,5 +182,6 @@ NB_MODULE(_core, module) {
   gemcut::python::bind_language(module);
   gemcut::python::bind_forms(module);
   gemcut::python::bind_writer(module);
+  gemcut::python::bind_einsum(module);
   gemcut::python::bind_assembly(module);
 }

@@ -9,6 +9,10 @@ add_executable(gemcut_tests
   gem/sum_passes.cpp
   impero/bounds.cpp
   impero/schedule.cpp
+  arrays/eigen.cpp
+  arrays/kernels.cpp
+  arrays/language.cpp
+  arrays/random_programs.cpp
   backends/eigen.cpp
   backends/executable.cpp
   backends/jit.cpp

@@ -3,5 +3,6 @@
 import basix  # noqa: F401  (It loads the library that the core links.)
 
 from gemcut._core import Error
+from gemcut._einsum import einsum
 
-__all__ = ["Error"]
+__all__ = ["Error", "einsum"]

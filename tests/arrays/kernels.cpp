@@ -1,0 +1,220 @@
+// Compiled array programs: their arguments, their proofs, their calls and their intermediates.
+#include <cmath>
+
+#include <gemcut/backends/arrays.hpp>
+
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+namespace gemcut::test {
+namespace {
+
+using namespace arrays;
+using List = std::vector<double>;
+
+const gem::Expr n = size("n");
+const Array x = placeholder("x", {n});
+
+impero::Kernel loops_of(const NamedArrays& outputs) {
+  return backends::run_passes(program_of(outputs), backends::target_for(backends::Arch::iso));
+}
+
+int count_stores(const impero::Kernel& kernel) {
+  int count = 0;
+  impero::for_each<impero::Store>(kernel.body, [&](const impero::Store&) { ++count; });
+  return count;
+}
+
+TEST_CASE("Sizes are inferred from the arguments, and checked at each call", "[arrays]") {
+  const Array edges = placeholder("edges", {2 * n + 1});
+  const Kernel kernel =
+      compile({{"y", placeholder("a") * slice(edges, {{1, {}, 2}})},
+               {"count", arange(size("m")) + placeholder("k", {}, DType::int32)}});
+  List y(2);
+  std::vector<std::int64_t> count(3);
+  const List values{0, 1, 2, 3, 4};
+  kernel({{"edges", values}, {"a", 2}, {"k", 5}, {"y", y}, {"count", count}});
+  CHECK(y == List{2, 6});
+  CHECK(count == std::vector<std::int64_t>{5, 6, 7});
+
+  const auto call_with = [&](const List& edges, List& y, std::int64_t k = 0) {
+    kernel({{"edges", edges}, {"a", 0.5}, {"k", k}, {"y", y}, {"count", count}});
+  };
+  List empty;
+  call_with({1}, empty);
+  CHECK_REFUSED(InputError, "'edges' has shape (4,), but must have (1 + 2 * n,), which is (5,)",
+                call_with(List(4), y));
+  CHECK_REFUSED(InputError, "'k' is out of range for int32",
+                call_with(values, y, std::int64_t{1} << 40));
+  CHECK_REFUSED(InputError, "'edges' is missing",
+                kernel({{"y", y}, {"count", count}, {"a", 1}, {"k", 1}}));
+  CHECK_REFUSED(InputError, "no argument 'z'", kernel({{"z", y}}));
+  CHECK_REFUSED(InputError, "'y' is given twice", kernel({{"y", y}, {"y", y}}));
+  CHECK_REFUSED(
+      InputError, "'y' is const",
+      kernel({{"edges", values}, {"a", 2}, {"k", 5}, {"y", std::as_const(y)}, {"count", count}}));
+  CHECK(y == List{2, 6});
+}
+
+TEST_CASE("A size that the shapes leave open must be given", "[arrays]") {
+  const Kernel kernel = compile({{"y", placeholder("half", {floor_divide(n, 2)}) * n}});
+  const List half{1, 2};
+  List y(2);
+  CHECK_REFUSED(InputError, "'n' must be given", kernel({{"half", half}, {"y", y}}));
+  kernel({{"half", half}, {"y", y}, {"n", 5}});
+  CHECK(y == List{5, 10});
+}
+
+TEST_CASE("A failed proof gives a counterexample, even if the array would be inlined", "[arrays]") {
+  const auto shifted = [](const Array& a) {
+    return index_lambda({n}, [&](auto i) { return a(i + 1); });
+  };
+  CHECK_REFUSED(InputError, "for example where i = 0, n = 1", loops_of({{"y", shifted(x)}}));
+  CHECK_REFUSED(InputError, "for example where", loops_of({{"y", shifted(arange(n))}}));
+  CHECK_REFUSED(InputError, "n = 0", loops_of({{"y", x(0)}}));
+  CHECK_REFUSED(InputError, "may be out of bounds",
+                loops_of({{"y", take(x, placeholder("k", {3}, DType::int32))}}));
+  CHECK_REFUSED(InputError, "may be out of bounds",
+                loops_of({{"y", take(x, index_placeholder("k", {3}, n) + 1)}}));
+  CHECK_NOTHROW(loops_of({{"y", take(x, slice(index_placeholder("k", {n}, n - 1) + 1, {{1}}))}}));
+  CHECK_NOTHROW(loops_of({{"y", index_lambda({n}, [](auto i) {
+                             return where(i + 1 < n, x(i + 1), x((i + 7) % n));
+                           })}}));
+}
+
+TEST_CASE("Index data is checked before it is used, and may bound a sum", "[arrays]") {
+  const gem::Expr stored = size("stored");
+  const Array starts = index_placeholder("starts", {n + 1}, stored + 1);
+  const Array columns = index_placeholder("columns", {stored}, n);
+  const Array values = data("values", List{1, 2, 3, 4});
+  const Array entries = placeholder("entries", {stored});
+  const Kernel product = compile({{"y", sum(values) + index_lambda({n}, [&](auto i) {
+                                          return sum.over(starts(i), starts(i + 1), [&](auto k) {
+                                            return entries(k) * x(columns(k));
+                                          });
+                                        })}});
+  List y(3);
+  const auto multiply = [&](const std::vector<int>& first, const std::vector<int>& column) {
+    product({{"starts", first},
+             {"columns", column},
+             {"entries", List{1, 2, 3}},
+             {"x", List{1, 10, 100}},
+             {"y", y}});
+  };
+  multiply({0, 2, 2, 3}, {0, 2, 1});
+  CHECK(y == List{211, 10, 40});
+  CHECK_REFUSED(InputError, "'columns' has 3 at position 1, outside [0, 3)",
+                multiply({0, 1, 2, 3}, {0, 3, 1}));
+  CHECK_REFUSED(InputError, "'starts' has 4 at position 3", multiply({0, 1, 2, 4}, {0, 2, 1}));
+  CHECK(y == List{211, 10, 40});
+}
+
+TEST_CASE("Outputs are computed in the order of their dependences", "[arrays]") {
+  const Kernel kernel = compile({{"total", sum(x)}, {"flags", x > 4}, {"x", 2 * roll(x, 1)}});
+  List values{1, 2, 3};
+  List total(1);
+  std::array<bool, 3> flags{};
+  kernel({{"x", values}, {"total", total}, {"flags", flags}});
+  CHECK(values == List{6, 2, 4});
+  CHECK(total == List{12});
+  CHECK(flags == std::array{true, false, false});
+}
+
+TEST_CASE("A user's C kernel takes sub-arrays and scalars, and gives several results", "[arrays]") {
+  const CKernel scale{"scale",
+                      R"(
+#include <complex.h>
+static void scale(int64_t count, const double* row, double by, const double complex* turn,
+                  double complex* scaled, int32_t* largest) {
+  *largest = 0;
+  for (int k = 0; k < count; ++k) {
+    scaled[k] = by * row[k] * *turn;
+    if (row[k] > row[*largest]) *largest = k;
+  }
+})",
+                      {{{3}, DType::complex128}, {{}, DType::int32}}};
+  const Array rows = placeholder("I", {n, 3});
+  const auto result = [&](std::size_t k) {
+    return index_lambda({n}, [&](auto e) {
+      return call(scale, {3, (rows + 1)(e), x(e), gem::Complex{0, 1}})[k];
+    });
+  };
+  const Kernel kernel = compile({{"scale", imag(result(0))}, {"largest", result(1)}});
+  List scaled(6);
+  std::vector<int> largest(2);
+  kernel(
+      {{"I", List{0, 2, 1, 5, 4, 3}}, {"x", List{1, 10}}, {"scale", scaled}, {"largest", largest}});
+  CHECK(scaled == List{1, 3, 2, 60, 50, 40});
+  CHECK(largest == std::vector{1, 0});
+  CHECK_REFUSED(InputError, "not a C identifier",
+                compile({{"y", call(CKernel{"f(); g", "", {{}}}, {})[0]}}));
+#if GEMCUT_TEST_OPENCL
+  CHECK_REFUSED(UnsupportedError, "'scale'",
+                compile({{"y", result(1)}}, {.device = backends::Device::opencl}));
+#endif
+}
+
+TEST_CASE("The user may override where an intermediate lives, and its name is kept", "[arrays]") {
+  const Array slow = exp(sin(x)).named("flux */ double");
+  for (const Storage storage :
+       {Storage::automatic, Storage::stored, Storage::inlined, Storage::function}) {
+    const Array a = slow.with(storage);
+    const Kernel kernel =
+        compile({{"for", slice(a, {{1}}) - slice(a, {{{}, -1}})}}, {.arch = backends::Arch::iso});
+    const std::string& source = kernel.source();
+    CAPTURE(source);
+    CHECK((occurrences(source, "flux_double") > 0) == (storage != Storage::inlined));
+    CHECK((occurrences(source, "flux_double(") > 0) == (storage == Storage::function));
+    CHECK((occurrences(source, "exp(") == 1) == (storage != Storage::inlined));
+    List y(1);
+    kernel({{"x", List{0, 1}}, {"for", y}});
+    CHECK(y[0] == Approx(std::exp(std::sin(1)) - 1));
+  }
+}
+
+TEST_CASE("A large intermediate that is read at a few places becomes a function", "[arrays]") {
+  Array a = placeholder("x", {1000});
+  a = index_lambda({1000}, [&](auto i) {
+    Array value = a(i);
+    for (int k = 0; k < 40; ++k) value = value * value - 0.5;
+    return value;
+  });
+  const gem::Program program = program_of({{"y", a(0) + a(1) + a(500) + a(998) + a(999)}});
+  CHECK_THAT(backends::compile(program).source(), has("helper("));
+  CHECK(compiled_error(program) == "");
+}
+
+TEST_CASE("Shared work is never duplicated exponentially", "[arrays]") {
+  const auto smoothed = [](int steps, Storage storage) {
+    Array a = placeholder("x", {n + (1 << steps)});
+    for (int k = steps; k-- > 0;) {
+      a = index_lambda({n + (1 << k)}, [&](auto i) {
+            return a(i) * a(i + (1 << k));
+          }).with(storage);
+    }
+    return NamedArrays{{"y", a}};
+  };
+  CHECK(count_stores(loops_of(smoothed(30, Storage::automatic))) < 1000);
+  CHECK_REFUSED(UnsupportedError, "marked as inlined", loops_of(smoothed(30, Storage::inlined)));
+}
+
+TEST_CASE("A chain 100,000 deep does not overflow the stack", "[arrays]") {
+  Array a = x;
+  for (int k = 0; k < 50'000; ++k) a = a * a + 0.25;
+  CHECK(count_stores(loops_of({{"y", a}})) >= 50'000);
+}
+
+TEST_CASE("Each of C99's functions gives what the interpreter does", "[arrays]") {
+  const Array u = placeholder("u", {9});
+  const Array v = 0.51 + 0.4 * u;
+  Arrays values{acosh(1 + v), isnan(sqrt(u)), isfinite(1 / u),
+                signbit(u),   u % 0.3125,     floor_divide(u, v)};
+  for (int f = int(gem::Function::atanh); f <= int(gem::Function::remainder); ++f) {
+    const auto function = static_cast<gem::Function>(f);
+    values.push_back(call(function, f < int(gem::Function::fdim) ? Arrays{v} : Arrays{u, v}));
+  }
+  CHECK(compiled_error(program_of({{"y", stack(values)}})) == "");
+}
+
+}  // namespace
+}  // namespace gemcut::test
