@@ -17,8 +17,9 @@ Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::mov
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
 ///
 /// GCC 12's predictive commoning loses additions where the vectors that one iteration stores partly
-/// overlap those of the next, as in `y[i + j] += x[i]`. The pragma holds whoever compiles the file.
-/// The two other passes that it turns off gain nothing here, and take a quarter of the time.
+/// overlap those of the next, as in `y[i + j] += x[i]`. Its straight-line vectoriser loses them
+/// where a block adds to one entry several times. The pragmas hold whoever compiles the file. The
+/// two other passes that they turn off gain nothing here, and take a quarter of the time.
 Statement compiler_specifics() {
   const Name a{"a"};
   const Name b{"b"};
@@ -28,7 +29,8 @@ Statement compiler_specifics() {
       Name{"__clang__"},
       {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
       {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
-       Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-gcse", "no-tree-bit-ccp"))c"}}};
+       Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-tree-slp-vectorize"))c"},
+       Line{R"c(#pragma GCC optimize("no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
 Statements define_types(const std::vector<VectorType>& types) {
