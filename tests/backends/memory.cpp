@@ -246,11 +246,19 @@ TEST_CASE("Only the rows that are used are transferred", "[memory]") {
                  has("map(to: x[offset1:count") && has("map(from: z[0:count"));
   CHECK_THAT(source(Device::openacc),
              has("copy(y[offset0:") && has("copyin(x[offset1:") && has("copyout(z[0:"));
-  for (const impero::Transfer& transfer :
-       plan_transfers(impero::schedule(shifted_rows())).transfers) {
-    CHECK(evaluate_extent(transfer.count, with_size("n", 6)) ==
-          (transfer.array.symbol().name == "x" ? 7 : 6));
+
+  const Kernel flat = linearise(plan_transfers(impero::schedule(shifted_rows())));
+  const auto value = [&](const Expr& name) {
+    const auto found = std::ranges::find(flat.derived_sizes, name, &impero::DerivedSize::size);
+    return evaluate_extent(found == flat.derived_sizes.end() ? name : found->value,
+                           {{"n", {6}}, {"m", {5}}});
+  };
+  using Ranges = std::map<std::string, std::pair<std::int64_t, std::int64_t>>;
+  Ranges ranges;
+  for (const impero::Transfer& transfer : flat.transfers) {
+    ranges[transfer.array.symbol().name] = {value(transfer.first), value(transfer.count)};
   }
+  CHECK(ranges == Ranges{{"x", {10, 35}}, {"y", {5, 30}}, {"z", {0, 30}}});
 }
 
 TEST_CASE("A wrong transfer is caught", "[memory]") {

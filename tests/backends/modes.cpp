@@ -1,6 +1,10 @@
 // Programs give the interpreter's values under every placement, linearisation and dialect.
 #include "support/modes.hpp"
 
+#include <fstream>
+
+#include <gemcut/backends/process.hpp>
+
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 #include "support/random_graph.hpp"
@@ -36,6 +40,36 @@ TEST_CASE("A program of run-time extents gives the same values in every mode", "
     CAPTURE(mode.name);
     CHECK(compiled_error(smoothing(), mode.options,
                          {sizes(19, 9, 2), sizes(1, 1, 0), sizes(0, 3, 1), sizes(2, 0, 1)}) == "");
+  }
+}
+
+TEST_CASE("Generated C draws no warning in any mode", "[backends]") {
+  const std::string path = empty_folder("mode-warnings") / "kernel.c";
+  for (const auto& [name, options] : modes_to_test(0)) {
+    if (options.device == backends::Device::opencl) continue;
+    CAPTURE(name);
+    std::ofstream{path} << compile(smoothing(), options).source();
+    std::vector<std::string> command{"cc", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", path};
+    if (options.device != backends::Device::host) {
+      command.insert(command.end(), {"-fopenmp", "-fopenacc"});
+    }
+    CHECK(backends::run_process(command).output == "");
+  }
+}
+
+TEST_CASE("Users may take the names that the modes would use", "[backends]") {
+  const Expr n = size("threads"), m = size("stride0"), u = variable("u", {n, m + 1});
+  const Index i{n, "share"}, j{m, "first"};
+  Expr sum = u(n - 1 - i, j);
+  for (const char* name :
+       {"end", "team", "failed", "p0", "u_at", "u_flat", "free", "to", "always", "buffer0",
+        "extent0", "count0", "gemcut_allocate", "gemcut_kernel_share"}) {
+    sum = sum + variable(name, {n, m})(i, j);
+  }
+  for (const Mode& mode : all_modes()) {
+    if (mode.name != "host, heap, macros" && mode.name != "OpenMP target, device, off") continue;
+    CAPTURE(mode.name);
+    CHECK(compiled_error({{assign(u(i, j), sum)}}, mode.options) == "");
   }
 }
 

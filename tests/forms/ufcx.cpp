@@ -16,7 +16,8 @@ TEST_CASE("A form and an expression are written as UFCx", "[forms]") {
   const Coefficient kappa{V, "kappa"};
   const Constant c{"c"};
   const Form inside = kappa * inner(grad(u), grad(v)) * dx, outside = c * u * v * ds(7);
-  UfcxWriter writer{"heat"};
+  UfcxWriter writer{"heat", GENERATE(Options{}, Options{.placement = {.stack_bytes = 0},
+                                                        .linearisation = {.macros = true}})};
   CHECK(writer.add({"a", inside + outside}) == "form_heat_a");
   CHECK(writer.add({"flux", grad(kappa), {3, 1, {0.2, 0.3, 0.15}}}) == "expression_heat_flux");
   CHECK_THAT(writer.header(), has("form_heat_a;"));
@@ -44,6 +45,22 @@ TEST_CASE("A form and an expression are written as UFCx", "[forms]") {
   flux.tabulate_tensor_float64(gradient.data(), values.data(), nullptr, cell.coordinates.data(),
                                nullptr, nullptr, nullptr);
   CHECK(distance(gradient, cell.at_probe(grad(kappa), {{kappa, values}})) < 1e-13);
+}
+
+TEST_CASE("A UFCx kernel that cannot get its memory gives NaN", "[forms]") {
+  const SampleCell cell{Cell::triangle, bent, 2};
+  const auto [u, v] = arguments(Space{cell.mesh, lagrange(2)});
+  UfcxWriter writer{"starved", {.placement = {.stack_bytes = 0}}};
+  const std::string name = writer.add({"a", inner(grad(u), grad(v)) * dx({.degree = 6})});
+  const backends::SharedLibrary library{backends::build_library(
+      "#include <stdlib.h>\n#define aligned_alloc(alignment, bytes) 0\n" + writer.source(),
+      {.flags = {"-I", GEMCUT_TEST_UFCX_FOLDER}})};
+  Reals matrix(36);
+  (*static_cast<ufcx_form**>(library.symbol(name.c_str())))
+      ->form_integrals[0]
+      ->tabulate_tensor_float64(matrix.data(), nullptr, nullptr, cell.coordinates.data(), nullptr,
+                                nullptr, nullptr);
+  CHECK(std::ranges::all_of(matrix, [](double entry) { return std::isnan(entry); }));
 }
 
 }  // namespace
