@@ -11,6 +11,9 @@ namespace {
     setenv("GEMCUT_CACHE_DIR", GEMCUT_TEST_FOLDER "/cache", 0) == 0 &&
     setenv("POCL_CACHE_DIR", GEMCUT_TEST_FOLDER "/cache/pocl", 0) == 0;
 
+/// A preloaded sanitizer is for this process, and not for the compilers and linkers that it starts.
+[[maybe_unused]] const bool preload_is_dropped = unsetenv("LD_PRELOAD") == 0;
+
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   const char* text = std::getenv(name);
   return text != nullptr ? std::stoull(text) : otherwise;
