@@ -6,6 +6,7 @@ gemcut_library(backends
   file_scope.cpp
   host_c.cpp
   host_runtime.cpp
+  item_loop.cpp
   jit.cpp
   lower.cpp
   lower_expression.cpp

@@ -164,10 +164,18 @@ void transfer(const Buffer& matrix, void* image) {
 
 Executable::Executable(const gem::Program& program, const Options& options,
                        const std::optional<impero::Batch>& batch)
-    : parameters_(gem::parameters_of(program)),
+    : Executable(gem::parameters_of(program), batch, options,
+                 options.device == Device::opencl ? build_for_opencl(program, options, batch)
+                                                  : build_for_host(program, options, batch)) {}
+
+Executable::Executable(const ItemLoop& loop, const Options& options)
+    : Executable(loop.parameters, loop.batch, options, build_for_host(loop, options)) {}
+
+Executable::Executable(gem::Exprs parameters, const std::optional<impero::Batch>& batch,
+                       const Options& options, std::shared_ptr<const Runtime> runtime)
+    : parameters_(std::move(parameters)),
       is_batched_(batch.has_value()),
-      runtime_(options.device == Device::opencl ? build_for_opencl(program, options, batch)
-                                                : build_for_host(program, options, batch)) {
+      runtime_(std::move(runtime)) {
   if (options.observer) options.observer("source", runtime_->source);
   if (batch) {
     for (gem::Expr& parameter : parameters_) parameter = impero::batched(parameter, *batch);

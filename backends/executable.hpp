@@ -28,6 +28,8 @@ class Executable {
   /// With a batch, the program runs once for each of its items.
   explicit Executable(const gem::Program& program, const Options& options = {},
                       const std::optional<impero::Batch>& batch = std::nullopt);
+  /// On the host. No array of the loop may be interleaved or padded.
+  Executable(const ItemLoop& loop, const Options& options);
 
   /// Throws, before anything is written, unless each parameter is given once, with its dtype and
   /// its shape, index arrays are in range, and no output overlaps another array.
@@ -69,6 +71,9 @@ class Executable {
     std::vector<gem::Formula> formulas;
     std::optional<gem::Formula> bound_formula;
   };
+
+  Executable(gem::Exprs parameters, const std::optional<impero::Batch>& batch,
+             const Options& options, std::shared_ptr<const Runtime> runtime);
 
   void check_and_launch(std::span<const Argument> arguments) const;
 

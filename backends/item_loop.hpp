@@ -25,4 +25,8 @@ struct ItemLoop {
   bool padded = false;
 };
 
+/// The batch with its items in the lanes, and its arrays as they are. The program overwrites its
+/// outputs and reads none of them.
+ItemLoop loop_in_lanes(const gem::Program& program, const impero::Batch& batch, int lanes);
+
 }  // namespace gemcut::backends

@@ -14,6 +14,8 @@ namespace {
 /// Past these, a loop runs as fast, and the C compiler would take seconds.
 constexpr double most_entries_per_table = 320;
 constexpr std::int64_t most_products = 6000;
+/// Of a sum over several tables. More would not stay in registers, as the sums of a loop do.
+constexpr std::int64_t most_operands = 28;
 
 class TableUnroller {
  public:
@@ -47,6 +49,7 @@ class TableUnroller {
     const std::int64_t length = *k.extent().as_integer();
     const std::int64_t rows = *constant_size(shape_of_axes(axes)) / length;
     const std::int64_t columns = length * std::ssize(tables);
+    if (tables.size() > 1 && columns > most_operands) return node;
     std::vector<double> matrix(rows * columns);
     for (std::int64_t t = 0; t < std::ssize(tables); ++t) {
       const std::vector<double> entries = tabulate(tables[t], axes);

@@ -13,6 +13,7 @@ struct Uses {
   Exprs accesses;
   bool is_written = false;
   bool is_only_added_to = true;
+  bool is_only_assigned = true;
 };
 
 /// Whether each iteration has a part of the array to itself.
@@ -65,13 +66,15 @@ Dependence dependence_of(const Loop& loop) {
   gem::ExprMap<Uses> uses;
   for_each<Store>(loop.body, [&](const Store& store) {
     for (const Expr& load : loads_of(store)) {
-      uses[gem::array_of(load)].accesses.push_back(load);
-      uses[gem::array_of(load)].is_only_added_to = false;
+      Uses& read = uses[gem::array_of(load)];
+      read.accesses.push_back(load);
+      read.is_only_added_to = read.is_only_assigned = false;
     }
     Uses& written = uses[gem::array_of(store.target)];
     written.accesses.push_back(store.target);
     written.is_written = true;
     written.is_only_added_to = written.is_only_added_to && store.mode == Store::Mode::add;
+    written.is_only_assigned = written.is_only_assigned && store.mode == Store::Mode::assign;
   });
 
   const gem::ExprSet privates = allocated_in(loop.body);
@@ -79,6 +82,7 @@ Dependence dependence_of(const Loop& loop) {
   Dependence result = Dependence::none;
   for (const auto& [array, use] : uses) {
     if (!use.is_written || privates.contains(array)) continue;
+    if (use.is_only_assigned && std::ranges::none_of(use.accesses, is_fixed)) continue;
     if (use.is_only_added_to) {
       if (std::ranges::any_of(use.accesses, is_fixed)) result = Dependence::reduction;
     } else if (!is_partitioned(use.accesses, loop.index, loops)) {

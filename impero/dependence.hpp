@@ -11,7 +11,8 @@ enum class Dependence : std::uint8_t {
   ordered,    ///< One iteration may read or overwrite what another writes.
 };
 
-/// Additions to an array that the loop does not read are taken to commute.
+/// Additions to an array that the loop does not read are taken to commute. So are assignments,
+/// since the scheduler assigns each entry once.
 Dependence dependence_of(const Loop& loop);
 
 /// The entries, of arrays from outside the loop, that it adds to and that stay the same throughout.

@@ -5,6 +5,7 @@ add_executable(gemcut_tests
   gem/bessel.cpp
   gem/constructors.cpp
   gem/interpreter.cpp
+  gem/lane_passes.cpp
   gem/passes.cpp
   gem/sum_passes.cpp
   impero/bounds.cpp
@@ -55,4 +56,5 @@ endif()
 add_subdirectory(coffee)
 if(GEMCUT_FORMS)
   add_subdirectory(forms)
+  add_subdirectory(assembly)
 endif()

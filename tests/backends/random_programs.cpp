@@ -106,6 +106,26 @@ TEST_CASE("Random programs give the interpreter's values on the host", "[backend
   for (const std::uint64_t seed : seeds(30)) check_against_interpreter(seed, Device::host);
 }
 
+TEST_CASE("Random contractions give the interpreter's values with items in the lanes",
+          "[backends][random]") {
+  for (const std::uint64_t seed : seeds(10)) {
+    CAPTURE(seed);
+    RandomGraph graph{seed, true};
+    const Indices free = graph.indices(2);
+    const Expr value =
+        graph.contraction(graph.real_dtype(), free, 3) + graph.scalar(graph.real_dtype(), free, 3);
+    const Program program{
+        {assign(indexed(variable("result", extents_of(free), value.dtype()), free), value)}};
+    const impero::Batch batch = random_batch(program, graph.random);
+    const backends::Executable executable{backends::loop_in_lanes(program, batch, 2 << seed % 3),
+                                          {}};
+    const Values values = random_values(executable.parameters(), graph.random,
+                                        with_size("items", std::int64_t(seed % 19)));
+    CHECK(difference(run(executable, values), interpret_each_item(program, batch, values),
+                     graph.tolerance()) == "");
+  }
+}
+
 #if GEMCUT_TEST_OPENCL
 TEST_CASE("Random programs give the interpreter's values under OpenCL", "[backends][random]") {
   for (const std::uint64_t seed : seeds(4)) check_against_interpreter(seed, Device::opencl);
