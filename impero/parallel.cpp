@@ -4,6 +4,7 @@
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/substitute.hpp>
 #include <gemcut/impero/parallel.hpp>
 
 namespace gemcut::impero {
@@ -52,6 +53,15 @@ bool separates(const Exprs& accesses, std::size_t axis, const Index& index) {
   return true;
 }
 
+/// An extent, halfway through each of the loops that it depends on.
+Expr typical(Expr extent) {
+  while (!extent.free_indices().empty()) {
+    const Index index = extent.free_indices().back();
+    extent = gem::substitute(extent, {{index, gem::floor_divide(index.extent() - 1, 2)}});
+  }
+  return extent;
+}
+
 }  // namespace
 
 bool is_parallel(const Loop& loop) {
@@ -88,7 +98,7 @@ Expr work_of(const Loop& loop) {
       straight += double(std::ranges::count(accesses, gem::Op::indexed, &Expr::op));
     }
   }
-  const Expr& extent = loop.index.extent();
+  const Expr extent = typical(loop.index.extent());
   const Expr runs = depends_only_on_sizes(extent) ? gem::cast(extent, gem::DType::float64)
                                                   : Expr{gem::expected_extent(loop.index)};
   return runs * (nested + straight);
