@@ -143,6 +143,9 @@ void map_to_memory(Stages& s, const impero::Target& target, const Options& optio
   if (on_host && options.threads.count != 1) {
     s.record("mark_threads", impero::mark_threads(s.take(), options.threads.least_work));
   }
+  if (on_host && target.vector_bytes > 0) {
+    s.record("block_rows", impero::block_rows(s.take(), target));
+  }
   if (target.offloads) s.record("split_into_regions", impero::split_into_regions(s.take()));
   s.record("place_temporaries", impero::place_temporaries(s.take(), target, options.placement));
   if (target.offloads) {

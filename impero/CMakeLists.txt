@@ -3,6 +3,7 @@ gemcut_library(impero
   batch.cpp
   batch_in_lanes.cpp
   block_products.cpp
+  block_rows.cpp
   build_loops.cpp
   collapse.cpp
   copy_body.cpp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/block_rows.hpp>
 #include <gemcut/impero/collapse.hpp>
 #include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/legalise_vectors.hpp>

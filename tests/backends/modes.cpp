@@ -91,6 +91,23 @@ TEST_CASE("Vectors that overlap in an input or at the end of a row are right", "
   }
 }
 
+TEST_CASE("A grid that is swept in bands is covered exactly once", "[modes]") {
+  const Expr nx = size("nx"), ny = size("ny"), nz = size("nz");
+  const Index x{nx}, z{nz};
+  const Expr u = variable("u", {nx + 5, ny, nz}), v = variable("v", {nx, ny - 1, nz});
+  const Index row{ny - 1};
+  Expr sum = 0.0;
+  for (int k = 0; k < 6; ++k) sum = sum + u(Expr{x} + k, Expr{row} + k % 2, z);
+  const Program program{{add_to(v(x, row, z), sum)}};
+  const backends::Options options{.arch = backends::Arch::avx2, .threads = {2, 0}};
+  CHECK_THAT(compile(program, options).source(), has("band"));
+  const auto sizes = [](std::int64_t rows, std::int64_t length) {
+    return Values{{"nx", {2}}, {"ny", {rows}}, {"nz", {length}}};
+  };
+  CHECK(compiled_error(program, options, {sizes(70, 200), sizes(0, 3), sizes(5, 0), sizes(4, 3)}) ==
+        "");
+}
+
 TEST_CASE("Random programs give the interpreter's values in random modes", "[modes]") {
   const std::vector<Mode> modes = all_modes();
   for (const std::uint64_t seed : seeds(6)) {
