@@ -91,13 +91,11 @@ class Lineariser {
     for (std::size_t axis = 0; axis < array.shape().size(); ++axis) {
       const Expr& subscript = access.operand(axis + 1);
       if (subscript.is_zero()) continue;
-      // Multiplied out, so that neighbouring accesses share all but what no loop changes.
+      // The constant stands apart, so that neighbouring accesses share all that a loop changes.
       const Expr& stride = strides_of(array)[axis];
-      const gem::Affine affine{subscript};
-      offset = offset + affine.constant * stride;
-      for (const auto& [atom, coefficient] : affine.terms) {
-        offset = offset + coefficient * (stride * atom);
-      }
+      gem::Affine affine{subscript};
+      const std::int64_t constant = std::exchange(affine.constant, 0);
+      offset = offset + stride * affine.to_expr() + constant * stride;
     }
     return gem::indexed(flat->second, Exprs{gem::Affine{offset}.to_expr()});
   }

@@ -50,7 +50,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_link_options(gemcut_tests PRIVATE LINKER:--export-dynamic-symbol=__lsan_default_suppressions)
   add_test(NAME "Kernels are clean under AddressSanitizer" COMMAND gemcut_tests [modes])
   set_tests_properties("Kernels are clean under AddressSanitizer" PROPERTIES ENVIRONMENT
-    "LD_PRELOAD=${libasan};CC=env -u LD_PRELOAD gcc -fsanitize=address")
+    "LD_PRELOAD=${libasan};CC=gcc -fsanitize=address")
 endif()
 
 add_subdirectory(coffee)
