@@ -11,6 +11,7 @@ gemcut_library(assembly
   mesh_program.cpp
   operator.cpp
   orientation.cpp
+  part.cpp
   pattern.cpp
   store.cpp
   threads.cpp

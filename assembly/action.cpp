@@ -61,17 +61,17 @@ Action::Action(const Part& part, const Assembler& assembler, const Dofs& rows,
                const Dofs& columns) {
   Options options = assembler.options();
   options.diagonal = false;
-  const int lanes = lanes_for(part, options);
+  const int lanes = part.lanes(options);
   const std::string name = name_for_the_vector(part.form);
 
   const gem::Expr dofs =
       gem::variable(name, {part.items.sides() * columns.space().dof_count()},
                     is_complex(options.scalar_type) ? gem::DType::complex128 : gem::DType::float64);
   Candidate by_tangent{
-      {part, assembler, element_program(part, part.form, options, lanes, dofs), &columns}, lanes};
+      {part, assembler, part.element_program(part.form, options, lanes, dofs), &columns}, lanes};
   const forms::Coefficient x{columns.space(), name};
   Candidate as_written{
-      {part, assembler, element_program(part, action(part.form, x), options, lanes), &columns, x},
+      {part, assembler, part.element_program(action(part.form, x), options, lanes), &columns, x},
       lanes};
 
   auto& [program, split] = as_written.split.cost < by_tangent.split.cost ? as_written : by_tangent;

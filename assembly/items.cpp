@@ -4,14 +4,15 @@
 
 #include <gemcut/assembly/colouring.hpp>
 #include <gemcut/assembly/items.hpp>
-#include <gemcut/forms/element_program.hpp>
-#include <gemcut/gem/error.hpp>
+#include <gemcut/assembly/orientation.hpp>
 
 namespace gemcut::assembly {
 namespace {
 
 /// Enough for many threads, and few enough that a block's rows are mostly its own.
 constexpr std::int64_t most_blocks = 512;
+/// Every block but the last has a multiple of this many items, which fills any vector's lanes.
+constexpr std::int64_t group = 16;
 /// Each block starts with cold caches.
 constexpr std::int64_t fewest_entries_per_block = 100'000;
 /// Compact blocks need fewer, so more mean that the toolkit's order jumps about.
@@ -44,12 +45,12 @@ Items::Items(IntegralType type, std::vector<std::int32_t> entities, const Domain
   std::int64_t entries =
       sides() * (rows != nullptr ? rows->space().dof_count() : domain.mesh().node_count());
   if (columns != nullptr) entries *= sides() * columns->space().dof_count();
-  block_size_ = (std::max(count() / most_blocks,
-                          fewest_entries_per_block / entries) /
-                     group +
-                 1) *
-                group;
-  blocks_.resize((count() + block_size_ - 1) / block_size_);
+  block_size_ =
+      (std::max(count() / most_blocks, fewest_entries_per_block / entries) / group + 1) * group;
+  for (std::int64_t first = 0; first < count(); first += block_size_) {
+    runs_.push_back({{first, std::min(block_size_, count() - first)}});
+  }
+  blocks_.resize(runs_.size());
   if (rows == nullptr || blocks_.size() < 2) return;
 
   // A toolkit numbers DoFs in the order of its cells, so that order streams through a vector. A
@@ -127,6 +128,40 @@ void Items::sort_by_position(const Domain& domain) {
   }
 }
 
+bool Items::group_by_placement(const Domain& domain, int lanes) {
+  const auto placement = [&](std::int64_t item) {
+    if (sides() == 1) return std::array{number(item), 0, 0, 0};
+    const auto permutation = [&](std::int64_t k) {
+      const int dimension = domain.mesh().dimension();
+      return dimension > 1 ? facet_permutation(dimension, domain.orientations()[cell(k)], number(k))
+                           : 0;
+    };
+    return std::array{number(2 * item), permutation(2 * item), number(2 * item + 1),
+                      permutation(2 * item + 1)};
+  };
+  const int width = width_of(type_);
+  std::vector<std::int32_t> grouped;
+  std::vector<std::vector<Run>> runs;
+  for (const std::vector<Run>& block : runs_) {
+    std::map<std::array<int, 4>, std::vector<std::int64_t>> alike;
+    for (std::int64_t k = 0; k < block[0].count; ++k) {
+      alike[placement(block[0].first + k)].push_back(block[0].first + k);
+    }
+    runs.emplace_back();
+    for (auto& [key, items] : alike) {
+      runs.back().push_back({std::ssize(grouped) / width, std::ssize(items)});
+      items.resize((items.size() + lanes - 1) / lanes * lanes, items.back());
+      for (const std::int64_t item : items) {
+        std::copy_n(&entities_[item * width], width, std::back_inserter(grouped));
+      }
+    }
+  }
+  if (grouped.size() > 2 * entities_.size()) return false;
+  entities_ = std::move(grouped);
+  runs_ = std::move(runs);
+  return is_grouped_ = true;
+}
+
 IndexArray Items::rows_of(const IndexArray& map, int width) const {
   const std::int64_t cells = count() * sides();
   std::int64_t in_order = 0;
@@ -138,32 +173,6 @@ IndexArray Items::rows_of(const IndexArray& map, int width) const {
     std::copy_n(map->begin() + std::int64_t{cell(k)} * width, width, rows->begin() + k * width);
   }
   return rows;
-}
-
-std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows,
-                           const Dofs* columns) {
-  std::vector<Part> parts;
-  for (const auto& [type, subdomain] : form.parts()) {
-    const IndexArray all = domain.entities(type, subdomain);
-    const std::vector<forms::Cell> shapes =
-        entity_cells(domain.mesh().cell(), entity_dimension(type, domain.mesh()));
-    std::map<forms::Cell, std::vector<std::int32_t>> by_shape;
-    for (const forms::Cell shape : shapes) by_shape[shape];
-    for (auto entity = all->begin(); entity != all->end(); entity += width_of(type)) {
-      const forms::Cell shape = shapes[type == IntegralType::cell ? 0 : entity[1]];
-      if (sides_of(type) == 2 && shapes[entity[3]] != shape) {
-        throw InputError("the two sides of an interior facet have different shapes");
-      }
-      std::copy_n(entity, width_of(type), std::back_inserter(by_shape[shape]));
-    }
-    for (auto& [shape, entities] : by_shape) {
-      parts.push_back({form.part(type, subdomain),
-                       type,
-                       shape,
-                       {type, std::move(entities), domain, rows, columns}});
-    }
-  }
-  return parts;
 }
 
 }  // namespace gemcut::assembly

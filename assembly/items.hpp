@@ -12,14 +12,23 @@ namespace gemcut::assembly {
 /// shares a row with. None of that depends on the number of threads, so neither does any sum.
 class Items {
  public:
-  /// Every block but the last has a multiple of this many items, which fills any vector's lanes.
-  static constexpr std::int64_t group = 16;
+  /// Some items that follow each other, and that one call of a kernel takes.
+  struct Run {
+    std::int64_t first, count;
+  };
 
   /// `entities` is a list as a Domain has them. `rows` is null if the blocks share no result, and
   /// `columns` unless that is a matrix.
   Items(IntegralType type, std::vector<std::int32_t> entities, const Domain& domain,
         const Dofs* rows, const Dofs* columns);
 
+  /// Makes runs of the entities in each block that lie alike in their cells, and so use the same
+  /// tables. Each is padded to a multiple of `lanes` with items that are in no run. It does
+  /// nothing, and says so, if that would leave too many lanes idle.
+  bool group_by_placement(const Domain& domain, int lanes);
+  bool is_grouped() const { return is_grouped_; }
+
+  /// Any padding included.
   std::int64_t count() const { return std::ssize(entities_) / width_of(type_); }
   int sides() const { return sides_of(type_); }
   /// For each side of each item in turn: the cell, and the entity's number in it.
@@ -31,7 +40,8 @@ class Items {
   /// The rows of a map with a row for each cell, for each side of each item in turn.
   IndexArray rows_of(const IndexArray& map, int width) const;
 
-  std::int64_t block_size() const { return block_size_; }
+  /// Of each block.
+  const std::vector<std::vector<Run>>& runs() const { return runs_; }
   const TaskGraph& blocks() const { return blocks_; }
 
  private:
@@ -43,17 +53,8 @@ class Items {
   std::vector<std::int32_t> entities_;
   std::int64_t block_size_;
   TaskGraph blocks_;
+  std::vector<std::vector<Run>> runs_;
+  bool is_grouped_ = false;
 };
-
-/// The integrals of one type and subdomain, on the entities of one shape.
-struct Part {
-  forms::Form form;
-  IntegralType type;
-  forms::Cell entity_cell;
-  Items items;
-};
-
-std::vector<Part> parts_of(const forms::Form& form, const Domain& domain, const Dofs* rows,
-                           const Dofs* columns = nullptr);
 
 }  // namespace gemcut::assembly

@@ -5,6 +5,7 @@
 #include <gemcut/assembly/constraints.hpp>
 #include <gemcut/assembly/matrix.hpp>
 #include <gemcut/assembly/mesh_kernel.hpp>
+#include <gemcut/assembly/pattern.hpp>
 #include <gemcut/assembly/threads.hpp>
 #include <gemcut/forms/form_operators.hpp>
 
@@ -15,15 +16,15 @@ class Matrix::Compressed {
  public:
   Compressed(const forms::Form& form, const Assembler& assembler, const Dofs& rows,
              const Dofs& columns) {
-    const std::vector<Part> parts = parts_of(form, assembler.domain(), &rows, &columns);
+    const std::vector<Part> parts = parts_of(form, assembler, &rows, &columns);
     auto [planned, positions] = plan_insertion(parts, rows, columns);
     pattern = std::move(planned);
     Options options = assembler.options();
     options.diagonal = false;
     for (const Part& part : parts) {
-      const int lanes = lanes_for(
-          part, options, std::int64_t{rows.space().dof_count()} * columns.space().dof_count());
-      MeshProgram program{part, assembler, element_program(part, part.form, options, lanes)};
+      const int lanes =
+          part.lanes(options, std::int64_t{rows.space().dof_count()} * columns.space().dof_count());
+      MeshProgram program{part, assembler, part.element_program(part.form, options, lanes)};
       kernels.emplace_back(program, program.body(),
                            program.add_to_matrix(rows, columns, positions[kernels.size()],
                                                  std::ssize(pattern.columns)),

@@ -1,10 +1,17 @@
 // Sparse matrices over a whole domain.
 #pragma once
 
+#include <algorithm>
+
 #include <gemcut/assembly/assembler.hpp>
-#include <gemcut/assembly/pattern.hpp>
 
 namespace gemcut::assembly {
+
+/// Compressed sparse rows, with the columns of each row in ascending order.
+struct Pattern {
+  std::vector<std::int32_t> row_starts;
+  std::vector<std::int32_t> columns;
+};
 
 /// Moves Dirichlet values to a right-hand side: `b` loses the constrained columns times `values`,
 /// and if the rows are constrained alike, takes `values` there. Of `values`, which has an entry for

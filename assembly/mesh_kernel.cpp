@@ -11,9 +11,7 @@ using Kind = Operand::Kind;
 
 MeshKernel::MeshKernel(const MeshProgram& program, gem::Program body,
                        std::vector<gem::Program> after, int lanes, Store* store)
-    : count_(program.items().count()),
-      block_size_(program.items().block_size()),
-      blocks_(program.items().blocks()) {
+    : runs_(program.items().runs()), blocks_(program.items().blocks()) {
   after.insert(after.begin(), std::move(body));
   const backends::ItemLoop loop = program.loop(std::move(after), lanes);
   const Options& options = program.options();
@@ -25,12 +23,12 @@ MeshKernel::MeshKernel(const MeshProgram& program, gem::Program body,
     const std::string& name = parameter.symbol().name;
     const Operand& operand = program.operand(name);
     Argument& argument = arguments_.emplace_back(Argument{operand.kind, operand.number});
-    if (operand.kind != Kind::per_item && operand.kind != Kind::stored) continue;
+    if (!operand.make_indices && operand.kind != Kind::stored) continue;
     argument.bytes_per_item = *gem::constant_size(parameter.shape()) * size_of(parameter.dtype());
     const bool is_new = !store->contains(name);
-    argument.array =
-        store->array(name, argument.bytes_per_item * (count_ + backends::item_padding));
-    if (is_new && operand.kind == Kind::per_item) {
+    argument.array = store->array(
+        name, argument.bytes_per_item * (program.items().count() + backends::item_padding));
+    if (is_new && operand.make_indices) {
       std::ranges::copy(*operand.make_indices(),
                         reinterpret_cast<std::int32_t*>(argument.array.get()));
     }
@@ -45,22 +43,22 @@ MeshKernel::MeshKernel(const MeshProgram& program, gem::Program body,
 void MeshKernel::run(std::span<const Buffer> inputs, void* result, int threads,
                      std::size_t result_step) const {
   run_tasks(blocks_, threads, [&](int block) {
-    const std::int64_t first = block * block_size_;
-    std::int64_t count = std::min(block_size_, count_ - first);
     std::vector<backends::RawArgument> raw;
-    raw.reserve(runtime_->parameters.size());
-    for (const Argument& argument : arguments_) {
-      const void* data = argument.array.get() + first * argument.bytes_per_item;
-      if (argument.kind == Kind::size) data = &argument.number;
-      if (argument.kind == Kind::input) data = inputs[argument.number].data;
-      if (argument.kind == Kind::result) {
-        data = static_cast<std::byte*>(result) + block * result_step;
+    for (auto [first, count] : runs_[block]) {
+      raw.clear();
+      for (const Argument& argument : arguments_) {
+        const void* data = argument.array.get() + first * argument.bytes_per_item;
+        if (argument.kind == Kind::size) data = &argument.number;
+        if (argument.kind == Kind::input) data = inputs[argument.number].data;
+        if (argument.kind == Kind::result) {
+          data = static_cast<std::byte*>(result) + block * result_step;
+        }
+        raw.push_back({const_cast<void*>(data), 0});
       }
-      raw.push_back({const_cast<void*>(data), 0});
+      raw.push_back({&count, 0});
+      raw.insert(raw.end(), scratch_.begin(), scratch_.end());
+      runtime_->launch(raw, count);
     }
-    raw.push_back({&count, 0});
-    raw.insert(raw.end(), scratch_.begin(), scratch_.end());
-    runtime_->launch(raw, count);
   });
 }
 
@@ -68,23 +66,6 @@ bool MeshKernel::reads(int slot) const {
   return std::ranges::any_of(arguments_, [&](const Argument& argument) {
     return argument.kind == Kind::input && argument.number == slot;
   });
-}
-
-int lanes_for(const Part& part, const Options& options, std::int64_t matrix_entries) {
-  // On an entity each item picks its own tables. A large matrix fills the lanes by itself, and a
-  // copy for each lane would not fit the cache.
-  constexpr std::int64_t most_entries = 150;
-  if (part.type != IntegralType::cell || matrix_entries > most_entries) return 1;
-  const int bytes = static_cast<int>(size_of(part_type(options.scalar_type)));
-  return std::max(target_for(options.arch).vector_bytes / bytes, 1);
-}
-
-forms::ElementProgram element_program(const Part& part, const forms::Form& form,
-                                      const Options& options, int lanes,
-                                      const std::optional<gem::Expr>& trial_dofs) {
-  forms::Options own = options;
-  own.entity_cell = part.entity_cell;
-  return integral_program(form, own, {gem::Output::Mode::overwrite, false, lanes > 1, trial_dofs});
 }
 
 }  // namespace gemcut::assembly

@@ -32,18 +32,8 @@ class MeshKernel {
   std::shared_ptr<const backends::Runtime> runtime_;
   std::vector<Argument> arguments_;
   std::vector<backends::RawArgument> scratch_;
-  std::int64_t count_;
-  std::int64_t block_size_;
+  std::vector<std::vector<Items::Run>> runs_;
   TaskGraph blocks_;
 };
-
-/// How many of a part's items go in the vector lanes, if its tensor has this many entries. It is 1
-/// where each item does better to fill them itself.
-int lanes_for(const Part& part, const Options& options, std::int64_t matrix_entries = 0);
-
-/// The element program of a part, to be run with that many lanes.
-forms::ElementProgram element_program(const Part& part, const forms::Form& form,
-                                      const Options& options, int lanes,
-                                      const std::optional<gem::Expr>& trial_dofs = std::nullopt);
 
 }  // namespace gemcut::assembly

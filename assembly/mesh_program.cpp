@@ -162,15 +162,16 @@ void MeshProgram::gather(const Expr& local, const Dofs& dofs, int slot) {
 void MeshProgram::declare_selectors(std::span<const Expr> selectors) {
   const Items& items = part_.items;
   if (selectors.empty()) return;
+  const Kind kind = items.is_grouped() ? Kind::per_run : Kind::per_item;
   const auto number = [&items](std::int64_t k, int) { return items.number(k); };
-  declare(selectors[0], {Kind::per_item, 0, for_each_side(items, 1, number)});
+  declare(selectors[0], {kind, 0, for_each_side(items, 1, number)});
   if (selectors.size() < 2) return;
   const Domain& domain = assembler_.domain();
   const auto permutation = [&items, all = domain.orientations(),
                             dimension = domain.mesh().dimension()](std::int64_t k, int) {
     return facet_permutation(dimension, all[items.cell(k)], items.number(k));
   };
-  declare(selectors[1], {Kind::per_item, 0, for_each_side(items, 1, permutation)});
+  declare(selectors[1], {kind, 0, for_each_side(items, 1, permutation)});
 }
 
 Expr MeshProgram::transformed_tensor(std::initializer_list<const Dofs*> axes,
@@ -274,7 +275,9 @@ backends::ItemLoop MeshProgram::loop(std::vector<gem::Program> stages, int lanes
     if (found == operands_.end()) continue;
     loop.parameters.push_back(variable);
     const Kind kind = found->second.kind;
-    if (kind == Kind::input || kind == Kind::result) loop.batch.shared.push_back(own);
+    if (kind == Kind::input || kind == Kind::result || kind == Kind::per_run) {
+      loop.batch.shared.push_back(own);
+    }
     if (kind == Kind::stored) loop.interleaved.push_back(own);
   }
   loop.stages = std::move(stages);

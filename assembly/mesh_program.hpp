@@ -6,10 +6,8 @@
 
 #include <functional>
 
-#include <gemcut/assembly/assembler.hpp>
-#include <gemcut/assembly/items.hpp>
+#include <gemcut/assembly/part.hpp>
 #include <gemcut/backends/item_loop.hpp>
-#include <gemcut/forms/element_program.hpp>
 
 namespace gemcut::assembly {
 
@@ -20,6 +18,7 @@ struct Operand {
     input,  ///< `number` is its slot.
     result,
     per_item,  ///< Indices, with a row for each item.
+    per_run,   ///< The same, but the rows of a run are equal, so only its first is read.
     stored,    ///< Values that are computed ahead, for each item.
   };
   Kind kind;

@@ -19,7 +19,7 @@ class Product {
  public:
   Product(const forms::Form& form, const Assembler& assembler, const Dofs& rows,
           const Dofs& columns) {
-    for (const Part& part : parts_of(form, assembler.domain(), &rows)) {
+    for (const Part& part : parts_of(form, assembler, &rows)) {
       actions_.emplace_back(part, assembler, rows, columns);
     }
     is_stale_.assign(actions_.size(), true);
@@ -86,12 +86,12 @@ bool has_plain_diagonal(const Part& part, const Dofs& dofs) {
 std::vector<MeshKernel> diagonal_kernels(const forms::Form& form, const Assembler& assembler,
                                          const Dofs& dofs) {
   std::vector<MeshKernel> kernels;
-  for (const Part& part : parts_of(form, assembler.domain(), &dofs)) {
+  for (const Part& part : parts_of(form, assembler, &dofs)) {
     Options options = assembler.options();
     const bool is_plain = options.diagonal = has_plain_diagonal(part, dofs);
     const std::int64_t rows = dofs.space().dof_count();
-    const int lanes = lanes_for(part, options, is_plain ? rows : rows * rows);
-    MeshProgram program{part, assembler, element_program(part, part.form, options, lanes)};
+    const int lanes = part.lanes(options, is_plain ? rows : rows * rows);
+    MeshProgram program{part, assembler, part.element_program(part.form, options, lanes)};
     kernels.emplace_back(program, program.body(),
                          is_plain ? program.add_to_vector(dofs) : program.add_to_diagonal(dofs),
                          lanes);

@@ -1,15 +1,10 @@
 // The sparsity pattern of a matrix, and where in it each entry of each element matrix goes.
 #pragma once
 
-#include <gemcut/assembly/items.hpp>
+#include <gemcut/assembly/matrix.hpp>
+#include <gemcut/assembly/part.hpp>
 
 namespace gemcut::assembly {
-
-/// Compressed sparse rows, with the columns of each row in ascending order.
-struct Pattern {
-  std::vector<std::int32_t> row_starts;
-  std::vector<std::int32_t> columns;
-};
 
 struct Insertion {
   Pattern pattern;

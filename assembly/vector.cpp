@@ -9,10 +9,10 @@ namespace {
 
 auto kernels_for(const forms::Form& form, const Assembler& assembler, const Dofs* rows) {
   auto kernels = std::make_shared<std::vector<MeshKernel>>();
-  for (const Part& part : parts_of(form, assembler.domain(), rows)) {
-    const int lanes = lanes_for(part, assembler.options());
+  for (const Part& part : parts_of(form, assembler, rows)) {
+    const int lanes = part.lanes(assembler.options());
     MeshProgram program{part, assembler,
-                        element_program(part, part.form, assembler.options(), lanes)};
+                        part.element_program(part.form, assembler.options(), lanes)};
     kernels->emplace_back(program, program.body(),
                           rows != nullptr ? program.add_to_vector(*rows) : program.add_to_total(),
                           lanes);

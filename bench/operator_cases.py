@@ -89,10 +89,11 @@ def maxwell(dofs: float) -> Any:
     return (inner(curl(u), curl(v)) - 4 * inner(u, v)) * dx
 
 
-def interior_penalty(dofs: float) -> Any:
+def interior_penalty(dofs: float, cell: str = "tetrahedron", degree: int = 2) -> Any:
     """With Nitsche's terms on the boundary."""
-    domain = cube("tetrahedron", round((dofs / 60) ** (1 / 3)))
-    space = fem.functionspace(domain, ("DG", 2))
+    each = fem.functionspace(cube(cell, 1), ("DG", degree)).dofmap.list.size
+    domain = cube(cell, round((dofs / each) ** (1 / 3)))
+    space = fem.functionspace(domain, ("DG", degree))
     u, v = ufl.TrialFunction(space), ufl.TestFunction(space)
     n, h = ufl.FacetNormal(domain), ufl.CellDiameter(domain)
     fluxes = inner(avg(grad(u)), jump(v, n)) + inner(jump(u, n), avg(grad(v)))

@@ -144,6 +144,23 @@ TEST_CASE("Transformed DoFs give the form's own value", "[assembly]") {
   CHECK(distance(product(Operator{a, box.whole, dofs}, x), times(matrix, x)) < 1e-12);
 }
 
+TEST_CASE("An operator on facets equals its matrix", "[assembly]") {
+  // The last has too few facets that lie alike to put them in the lanes.
+  const auto [cell, steps, shuffled] =
+      GENERATE(table<Cell, int, bool>({{Cell::quadrilateral, 20, true},
+                                       {Cell::hexahedron, 3, false},
+                                       {Cell::tetrahedron, 2, true}}));
+  const SampleMesh box{cell, steps, shuffled};
+  const Dofs dofs = box.dofs(2);
+  const auto [u, v] = arguments(dofs.space());
+  const Expr n = facet_normal(box.mesh);
+  const Form a = jump(grad(u), n) * plus(grad(v))[0] * dS({.degree = 4}) +
+                 dot(grad(u), n) * v * ds({.degree = 4});
+  const Reals x = random_reals(int(dofs.count()));
+  CHECK(distance(product(Operator{a, box.whole, dofs}, x),
+                 times(dense(Matrix{a, box.whole, dofs}, dofs.count()), x)) < 1e-12);
+}
+
 TEST_CASE("An operator never uses stale values", "[assembly]") {
   SampleMesh box{Cell::triangle};
   const Dofs dofs = box.dofs(2);
