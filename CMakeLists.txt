@@ -7,6 +7,7 @@ option(GEMCUT_OPENCL "Build the OpenCL runtime" ON)
 option(GEMCUT_PYTHON "Build the Python bridge" OFF)
 option(GEMCUT_TESTS "Build the tests" OFF)
 option(GEMCUT_DEMOS "Build the demo" OFF)
+option(GEMCUT_INSTALL "Install the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(GEMCUT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -1,5 +1,8 @@
 gemcut_library(backends
   array_kernel.cpp
+  cache.cpp
+  code.cpp
+  compiler.cpp
   einsum_cache.cpp
   einsum_layout.cpp
   executable.cpp
@@ -24,6 +27,7 @@ gemcut_library(backends
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
                                       PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+gemcut_add_identity(gemcut_backends)
 
 if(GEMCUT_OPENCL)
   target_sources(gemcut_backends PRIVATE opencl_runtime.cpp)

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
+#include <gemcut/backends/code.hpp>
 #include <gemcut/backends/jit.hpp>
 #include <gemcut/backends/lower.hpp>
 #include <gemcut/backends/pipeline.hpp>
@@ -25,8 +26,8 @@ constexpr int most_threads = 1024;
 bool is_forked = false;
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
 
-bool has_threads(const impero::Kernel& kernel) {
-  return !kernel.parameters.empty() && kernel.parameters.back().intent == Intent::threads;
+bool has_threads(const std::vector<impero::Parameter>& parameters) {
+  return !parameters.empty() && parameters.back().intent == Intent::threads;
 }
 
 /// A function with one signature for every kernel. It takes the RawArguments as pairs of words.
@@ -43,7 +44,7 @@ coffee::Statement entry_point(const impero::Kernel& kernel, const std::string& f
                             : pointer);
   }
   Statements body;
-  if (has_threads(kernel)) {
+  if (has_threads(kernel.parameters)) {
     arguments.back() = threads;
   } else {
     body.emplace_back(Cast{Value{"void"}, threads});
@@ -59,15 +60,14 @@ coffee::Statement entry_point(const impero::Kernel& kernel, const std::string& f
 
 class HostRuntime final : public Runtime {
  public:
-  HostRuntime(const impero::Kernel& kernel, std::string text, const BuildOptions& build,
-              int threads)
-      : library_(build_library(text, build)),
+  HostRuntime(Code code, const BuildOptions& build, int threads)
+      : library_(build_library(code.source, build)),
         entry_(reinterpret_cast<Entry>(library_.symbol(entry_name))),
         threads_(threads) {
-    parameters = kernel.parameters;
-    if (has_threads(kernel)) parameters.pop_back();
+    parameters = std::move(code.parameters);
+    if (has_threads(parameters)) parameters.pop_back();
     has_scratch_ = !parameters.empty() && parameters.back().intent == Intent::scratch;
-    source = std::move(text);
+    source = std::move(code.source);
   }
 
   void launch(std::span<RawArgument> arguments, std::int64_t /*items*/) const override {
@@ -105,30 +105,35 @@ const Dialect& dialect_for(Device device) {
 }
 
 /// Without OpenMP, a threaded kernel runs on one thread. Offloading has no such substitute.
-BuildOptions build_options(const impero::Kernel& kernel, const Dialect& dialect) {
-  if (!dialect.directives && !has_threads(kernel)) return {};
+BuildOptions build_options(const Code& code, const Dialect& dialect) {
+  if (!dialect.directives && !has_threads(code.parameters)) return {};
   const std::string flag = dialect.directives ? dialect.directives->compiler_flag : "-fopenmp";
   if (dialect.directives || compiler_has(flag)) return {.flags = {flag}};
   return {};
 }
 
-template <class RunPasses>
-std::unique_ptr<Runtime> build(const Options& options, RunPasses run_passes_for) {
-  if (options.threads.count < 0 || options.threads.count > most_threads) {
-    throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most_threads,
-                                 options.threads.count));
-  }
-  const Dialect& dialect = dialect_for(options.device);
-  const impero::Target target = dialect.directives ? offload_target : target_for(options.arch);
-  impero::Kernel kernel = run_passes_for(target);
+Code write(impero::Kernel kernel, const Dialect& dialect, const impero::Target& target) {
   kernel.name = "gemcut_" + kernel.name;  // Clear of all that <math.h> declares.
   FileScope file{dialect, target.vector_bytes};
   for (const char* name : {entry_name, list_name, threads_name}) file.names().reserve(name);
   const coffee::FunctionBody function = lower(kernel, file);
   const coffee::Module module{{coffee::Module{file.definitions()}, coffee::Line{}, function,
                                coffee::Line{}, entry_point(kernel, function.declaration.name)}};
-  return std::make_unique<HostRuntime>(kernel, to_source(module), build_options(kernel, dialect),
-                                       options.threads.count);
+  return {kernel.parameters, to_source(module)};
+}
+
+template <class RunPasses>
+std::unique_ptr<Runtime> build(gem::Encoder key, const Options& options, RunPasses run_passes_for) {
+  if (options.threads.count < 0 || options.threads.count > most_threads) {
+    throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most_threads,
+                                 options.threads.count));
+  }
+  const Dialect& dialect = dialect_for(options.device);
+  const impero::Target target = dialect.directives ? offload_target : target_for(options.arch);
+  Code code = cached_code(std::move(key), target, options,
+                          [&] { return write(run_passes_for(target), dialect, target); });
+  const BuildOptions how = build_options(code, dialect);
+  return std::make_unique<HostRuntime>(std::move(code), how, options.threads.count);
 }
 
 }  // namespace
@@ -137,11 +142,13 @@ bool may_start_threads() { return !is_forked; }
 
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch) {
-  return build(options, [&](auto& target) { return run_passes(program, target, options, batch); });
+  return build(key_for(program, batch), options,
+               [&](auto& target) { return run_passes(program, target, options, batch); });
 }
 
 std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options) {
-  return build(options, [&](auto& target) { return run_passes(loop, target, options); });
+  return build(key_for(loop), options,
+               [&](auto& target) { return run_passes(loop, target, options); });
 }
 
 }  // namespace gemcut::backends

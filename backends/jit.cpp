@@ -1,92 +1,22 @@
 // Builds C source into a shared library with the host's compiler, through a disk cache.
-#include <cstdlib>
-#include <fstream>
-#include <iterator>
-#include <map>
-#include <mutex>
-#include <sstream>
-
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <gemcut/backends/compiler.hpp>
 #include <gemcut/backends/jit.hpp>
-#include <gemcut/backends/process.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
 namespace {
 
 namespace fs = std::filesystem;
-using Command = std::vector<std::string>;
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 Command operator+(Command command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());
   return command;
 }
-
-Command compiler() {
-  const std::string text = environment("CC");
-  if (std::error_code ignored; text.find('/') != std::string::npos && fs::exists(text, ignored)) {
-    return {text};  // One path, whatever spaces it holds.
-  }
-  std::istringstream stream{text};
-  const Command words{std::istream_iterator<std::string>{stream}, {}};
-  return words.empty() ? Command{"cc"} : words;
-}
-
-std::string run_compiler(const Command& command) {
-  try {
-    auto [succeeded, output] = run_process(command);
-    if (succeeded) return std::move(output);
-    constexpr std::size_t longest_quoted = 4000;
-    throw EnvironmentError(fmt::format("the C compiler failed: {}\n{}", fmt::join(command, " "),
-                                       output.substr(0, longest_quoted)));
-  } catch (const std::system_error& error) {
-    throw EnvironmentError(
-        fmt::format("cannot start the C compiler '{}': {}; install one, or name it in $CC",
-                    command.front(), error.code().message()));
-  }
-}
-
-std::string predefined_macros(const Command& command) {
-  static std::mutex mutex;
-  static std::map<Command, std::string> known;
-  const std::lock_guard lock{mutex};
-  if (const auto found = known.find(command); found != known.end()) return found->second;
-  std::string macros = run_compiler(command + Command{"-dM", "-E", "-x", "c", "/dev/null"});
-  return known[command] = std::move(macros);
-}
-
-fs::path default_cache() {
-  if (const fs::path chosen = environment("GEMCUT_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const fs::path base = environment("XDG_CACHE_HOME"); !base.empty()) return base / "gemcut";
-  if (const fs::path home = environment("HOME"); !home.empty()) return home / ".cache" / "gemcut";
-  throw EnvironmentError("there is no folder for the kernel cache; set $GEMCUT_CACHE_DIR");
-}
-
-/// A new folder, which is removed with all in it.
-struct WorkFolder {
-  explicit WorkFolder(const fs::path& parent) {
-    std::string pattern = parent / "build-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category());
-    path = pattern;
-  }
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-  ~WorkFolder() {
-    std::error_code ignored;
-    fs::remove_all(path, ignored);
-  }
-
-  fs::path path;
-};
 
 }  // namespace
 
@@ -97,34 +27,24 @@ fs::path build_library(const std::string& source, const BuildOptions& options) {
                           options.flags;
   Command libraries{"-lm"};
   for (const std::string& name : options.libraries) libraries.push_back("-l" + name);
-  const std::string key = digest(fmt::format("{}\n{}{}", fmt::join(compile + libraries, "\n"),
-                                             predefined_macros(compile), source));
-  const fs::path cache = fs::absolute(options.cache.empty() ? default_cache() : options.cache);
-  fs::path library = cache / (key + ".so");
-  try {
-    if (fs::exists(library)) return library;
-    if (fs::create_directories(cache)) fs::permissions(cache, fs::perms::owner_all);
-    const WorkFolder work{cache};
-    const fs::path text = work.path / "kernel.c";
-    const fs::path object = work.path / "kernel.o";
-    const fs::path built = work.path / "kernel.so";
-    if (!(std::ofstream{text} << source << std::flush)) {
-      throw std::system_error(errno, std::generic_category());
-    }
+  const Cache cache{options.cache};
+  const std::string key =
+      fmt::format("{}\n{}\n", identity_of(compile, cache), fmt::join(libraries, " ")) + source;
+  const auto build = [&](const fs::path& library) {
+    const fs::path text = library.parent_path() / "kernel.c";
+    const fs::path object = library.parent_path() / "kernel.o";
+    append_to_file(text, source);
     run_compiler(compile + Command{"-c", text, "-o", object});
     // Linked apart, because -ffast-math at link time would flush denormals in the whole process.
-    Command link = compile + Command{"-shared", object, "-o", built} + libraries;
+    Command link = compile + Command{"-shared", object, "-o", library} + libraries;
     std::erase_if(link, [](auto& flag) {
       return flag == "-Ofast" || flag == "-ffast-math" || flag == "-funsafe-math-optimizations";
     });
     run_compiler(link);
-    fs::rename(built, library);
-  } catch (const std::system_error& error) {
-    throw EnvironmentError(
-        fmt::format("cannot write to the kernel cache '{}': {}; set $GEMCUT_CACHE_DIR",
-                    cache.string(), error.code().message()));
-  }
-  return library;
+  };
+  // The loader ignores the key and the checksum that follow the library in its entry.
+  if (!cache.find("so", key)) cache.add("so", key, build);
+  return cache.path("so", key);
 }
 
 bool compiler_has(const std::string& flag) {

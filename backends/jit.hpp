@@ -12,14 +12,13 @@ struct BuildOptions {
   /// They follow the default flags, which tune for this processor, and so override them.
   std::vector<std::string> flags{};
   std::vector<std::string> libraries{};
-  /// If empty: `$GEMCUT_CACHE_DIR`, or `gemcut` in `$XDG_CACHE_HOME` or in `~/.cache`.
-  std::filesystem::path cache{};
+  std::filesystem::path cache{};  ///< The root of the Cache, if not the usual one.
 };
 
 /// The path of the library in the cache. The compiler is `$CC`, which may hold flags, or `cc`.
 ///
-/// An entry is keyed on the source, the command, and the macros that the compiler predefines, which
-/// name its version and the processor's features. It appears atomically, and may be deleted.
+/// An entry is keyed on the source, the command, the compiler and the processor, but not on the
+/// contents of the headers that the source includes. Load it at once, since it may be deleted.
 std::filesystem::path build_library(const std::string& source, const BuildOptions& options = {});
 
 /// Whether the compiler can build a library with this flag, such as `-fopenmp`, and link what the

@@ -4,6 +4,7 @@
 #include <CL/opencl.hpp>
 #include <fmt/core.h>
 
+#include <gemcut/backends/code.hpp>
 #include <gemcut/backends/lower.hpp>
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/backends/runtime.hpp>
@@ -66,22 +67,29 @@ auto translating_errors(Action action) {
   }
 }
 
+Code write(impero::Kernel kernel, const impero::Target& target) {
+  kernel.name = "gemcut_" + kernel.name;  // Clear of the hundreds of built-in functions.
+  FileScope file{opencl_c(), target.vector_bytes};
+  const coffee::FunctionBody function = lower(kernel, file);
+  return {
+      kernel.parameters,
+      to_source(coffee::Module{{coffee::Module{file.definitions()}, coffee::Line{}, function}})};
+}
+
 class OpenCLRuntime final : public Runtime {
  public:
   OpenCLRuntime(const gem::Program& program, const Options& options,
                 const std::optional<impero::Batch>& batch)
       : device_(choose_device()), context_(device_), queue_(context_, device_) {
     const impero::Target target = target_for(device_);
-    impero::Kernel kernel = run_passes(program, target, options, batch);
-    kernel.name = "gemcut_" + kernel.name;  // Clear of the hundreds of built-in functions.
-    FileScope file{opencl_c(), target.vector_bytes};
-    const coffee::FunctionBody function = lower(kernel, file);
-    parameters = kernel.parameters;
-    source =
-        to_source(coffee::Module{{coffee::Module{file.definitions()}, coffee::Line{}, function}});
-    name_ = function.declaration.name;
+    Code code = cached_code(key_for(program, batch), target, options, [&] {
+      return write(run_passes(program, target, options, batch), target);
+    });
+    parameters = std::move(code.parameters);
+    source = std::move(code.source);
     program_ = cl::Program{context_, source};
     program_.build({device_}, "-w");
+    name_ = program_.getInfo<CL_PROGRAM_KERNEL_NAMES>();
     // A CPU keeps the private arrays of a whole group on one thread's stack.
     const std::size_t most =
         cl::Kernel{program_, name_.c_str()}.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);

@@ -35,29 +35,15 @@ elseif(GEMCUT_FORMS)
   find_package(Python QUIET COMPONENTS Interpreter)
 endif()
 
-# Basix's and nanobind's wheels hold their CMake packages.
-if(Python_EXECUTABLE)
-  execute_process(
-    COMMAND "${Python_EXECUTABLE}" -c [[
-from importlib.util import find_spec
-specs = filter(None, map(find_spec, ["basix", "nanobind"]))
-print(*(spec.submodule_search_locations[0] for spec in specs), sep=";", end="")]]
-    OUTPUT_VARIABLE wheel_folders)
-endif()
-
 if(GEMCUT_FORMS)
   find_package(OpenMP QUIET COMPONENTS CXX)  # Without it, assembly runs on one thread.
-  find_package(Basix 0.11 CONFIG QUIET HINTS ${wheel_folders})
+  gemcut_find_basix()
   gemcut_need(Basix_FOUND "Basix 0.11 (pip install 'fenics-basix==0.11.*'), or -DGEMCUT_FORMS=OFF")
-  # The wheel brings its own BLAS, whose dependencies the loader finds but the linker does not.
-  get_filename_component(bundled "${Basix_DIR}/../../../../fenics_basix.libs" ABSOLUTE)
-  if(Basix_FOUND AND EXISTS "${bundled}")
-    target_link_options(Basix::basix INTERFACE "LINKER:-rpath-link,${bundled}")
-  endif()
 endif()
 
 if(GEMCUT_PYTHON)
-  find_package(nanobind CONFIG QUIET HINTS ${wheel_folders})
+  gemcut_python_folders(nanobind_wheel nanobind)
+  find_package(nanobind CONFIG QUIET HINTS ${nanobind_wheel})
   gemcut_need(nanobind_FOUND "nanobind (pip install nanobind)")
 endif()
 

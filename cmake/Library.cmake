@@ -1,5 +1,12 @@
 # How a gemcut target is built.
 
+include("${CMAKE_CURRENT_LIST_DIR}/Identity.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Kernels.cmake")
+
+if(GEMCUT_INSTALL)
+  include("${CMAKE_CURRENT_LIST_DIR}/Package.cmake")
+endif()
+
 function(gemcut_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${GEMCUT_WERROR}>:-Werror>)
 endfunction()
@@ -21,4 +28,7 @@ function(gemcut_library name)
   set_target_properties(gemcut_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   VISIBILITY_INLINES_HIDDEN ON)
   gemcut_warnings(gemcut_${name})
+  if(GEMCUT_INSTALL)
+    gemcut_install_library(${name})
+  endif()
 endfunction()

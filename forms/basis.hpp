@@ -72,6 +72,11 @@ class Basis {
   /// asked for only if the traits say `transforms_dofs`.
   virtual std::vector<double> base_transformations() const { return {}; }
 
+  /// Whether its traits and its values at one point fix all that `tabulate` can give, in any
+  /// process. That holds for the elements that come with gemcut, and lets the cache skip tabulating
+  /// them.
+  virtual bool is_fixed_by_its_values() const { return false; }
+
  private:
   BasisTraits traits_;
 };

@@ -37,6 +37,8 @@ class BasixBasis final : public Basis {
   explicit BasixBasis(Definition element)
       : Basis(traits_of(element)), definition(std::move(element)) {}
 
+  bool is_fixed_by_its_values() const override { return true; }
+
   std::vector<double> tabulate(int order, const Points& points) const override {
     const std::array shape{std::size_t(points.count), std::size_t(points.dimension)};
     std::vector<double> values = definition.tabulate(order, points.coordinates, shape).first;

@@ -17,6 +17,8 @@ class RealBasis final : public Basis {
   explicit RealBasis(Cell cell)
       : Basis({.signature = "real", .cell = cell, .dof_count = 1, .degree = 0}) {}
 
+  bool is_fixed_by_its_values() const override { return true; }
+
   std::vector<double> tabulate(int order, const Points& points) const override {
     std::vector<double> values(points.count, 1.0);
     values.resize(values.size() * position_of({order + 1, 0, 0}, points.dimension));
@@ -37,6 +39,8 @@ class QuadratureBasis final : public Basis {
                .continuous = false,
                .shares_dofs = false,
                .rule = rule}) {}
+
+  bool is_fixed_by_its_values() const override { return true; }
 
   std::vector<double> tabulate(int order, const Points& points) const override {
     const auto close = [](double a, double b) { return std::abs(a - b) < 1e-6; };

@@ -42,7 +42,12 @@ class ProgramBuilder {
         samples_(convention.cells_in_lanes),
         parameters_(place_, roots, arguments_, tensor_shape, scalar_type_, convention, samples_),
         output_(parameters_.tensor(), convention.mode),
-        pullback_(samples_, parameters_.inputs) {}
+        pullback_(samples_, parameters_.inputs) {
+    if (options.check) {
+      throw UnsupportedError("the option check is only for compile() and compile_batch()");
+    }
+    if (convention.passes_points) passed_.emplace(place_.mesh.cell(), parameters_.variables);
+  }
 
   Pullback& pullback() { return pullback_; }
   const Site& site(int number) const { return samples_.site(number); }
@@ -51,6 +56,8 @@ class ProgramBuilder {
     return samples_.add(Site{place_.mesh.cell(), place_.entity_cell, std::move(rule),
                              parameters_.selectors, by_axis});
   }
+
+  int add_passed_site() { return samples_.add(Site{place_.mesh.cell(), *passed_}); }
 
   /// Adds `weight * scale * scalar`, summed over `summed`, to the tensor at `leading` and the DoFs.
   void add(const gem::Expr& scalar, const gem::Expr& scale, const gem::Expr& weight,
@@ -80,12 +87,18 @@ class ProgramBuilder {
     for (const auto& [target, value] : values_) output_.contribute(target, value);
     gem::Program program{{output_}, std::move(name), parameters_.variables};
     if (convention_.trial_dofs) program.parameters.push_back(*convention_.trial_dofs);
+    if (passed_) std::ranges::copy(passed_->parameters(), std::back_inserter(program.parameters));
     if (part_type(scalar_type_) == DType::float32) program = in_single_precision(program);
     const bool needs_permutations =
         parameters_.selectors && parameters_.selectors->permutation &&
         (place_.sides == 1 || pullback_.uses_minus_side() || parameters_.has_entity_mesh);
-    return {std::move(program), parameters_.functions, place_.mesh,
-            place_.entity_cell, place_.sides,          needs_permutations};
+    return {std::move(program),
+            parameters_.functions,
+            place_.mesh,
+            place_.entity_cell,
+            place_.sides,
+            needs_permutations,
+            passed_ ? passed_->tables() : std::vector<PassedTable>{}};
   }
 
  private:
@@ -155,6 +168,7 @@ class ProgramBuilder {
   std::vector<Argument> arguments_;
   DType scalar_type_;
   Convention convention_;
+  std::optional<PassedPoints> passed_;
   Samples samples_;
   Parameters parameters_;
   gem::Output output_;
@@ -204,6 +218,23 @@ int entity_dimension(IntegralType type, const Mesh& mesh) {
   return mesh.dimension() - (type == IntegralType::cell ? 0 : type == IntegralType::ridge ? 2 : 1);
 }
 
+Form only_part(const Form& form) {
+  const auto parts = form.parts();
+  if (parts.size() > 1) {
+    throw InputError(
+        fmt::format("the form has {} kinds of integral, by type and subdomain; compile each of its "
+                    "parts(), by Form::part()",
+                    parts.size()));
+  }
+  if (!parts.empty()) return form.part(parts[0].first, parts[0].second);
+  const std::vector<Integral> zeros = form.with_vanished();
+  const auto is_like_the_first = [&](auto& z) { return z.measure.type == zeros[0].measure.type; };
+  if (zeros.empty() || !std::ranges::all_of(zeros, is_like_the_first)) {
+    throw InputError("the form is zero, and has no one type of integral to compile");
+  }
+  return form;
+}
+
 Mesh mesh_of(const Form& form) {
   const Mesh mesh = *form.with_vanished().at(0).measure.mesh;
   for (const Integral& integral : form.integrals()) {
@@ -231,15 +262,18 @@ ElementProgram integral_program(const Form& form, const Options& options,
 
   ProgramBuilder builder{place, form.roots(), form.arguments(), shape, options, convention};
   Pullback& pullback = builder.pullback();
-  for (const Integral& integral : group_by_quadrature(form)) {
-    const gem::Expr& integrand = integral.integrand.value();
-    if (is_complex(options.scalar_type)) require_sesquilinear(integrand);
-    Rule rule = choose_rule(integral, pullback.specialised(integrand), form.arguments(),
-                            place.entity_cell, options);
+  const auto add_site = [&](const Integral& integral) {
+    Rule rule = choose_rule(integral, pullback.specialised(integral.integrand.value()),
+                            form.arguments(), place.entity_cell, options);
     const int rank = convention.trial_dofs ? 1 : form.rank();
     const bool by_axis =
         is_worth_factorising(rule, place.entity_cell, integral, rank, convention.cells_in_lanes);
-    const int site = builder.add_site(std::move(rule), by_axis);
+    return builder.add_site(std::move(rule), by_axis);
+  };
+  for (const Integral& integral : group_by_quadrature(form)) {
+    const gem::Expr& integrand = integral.integrand.value();
+    if (is_complex(options.scalar_type)) require_sesquilinear(integrand);
+    const int site = convention.passes_points ? builder.add_passed_site() : add_site(integral);
     gem::Expr scalar = pullback.at_site(integrand, site).front();
     gem::Expr scale = pullback.entity_map(site).scale();
     for (const Expr& direction : integral.shape_directions) {

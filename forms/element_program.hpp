@@ -6,6 +6,7 @@
 
 #include <gemcut/forms/form.hpp>
 #include <gemcut/forms/options.hpp>
+#include <gemcut/forms/passed_points.hpp>
 #include <gemcut/gem/program.hpp>
 
 namespace gemcut::forms {
@@ -19,6 +20,8 @@ struct Convention {
   bool cells_in_lanes = false;
   /// If set, a bilinear form's tensor is its matrix times this array, which is one more parameter.
   std::optional<gem::Expr> trial_dofs{};
+  /// Whether a cell integral takes its rule at each call, in the parameters of PassedPoints.
+  bool passes_points = false;
 };
 
 /// Its parameters are, in order: the tensor; the coordinates; each of
@@ -32,7 +35,14 @@ struct ElementProgram {
   int sides;
   /// Whether the result is wrong unless the permutations are the real ones.
   bool needs_permutations;
+  std::vector<PassedTable> passed_tables{};
 };
+
+/// Its place among the parameters, after the tensor and the coordinates.
+constexpr std::size_t first_function = 2;
+
+/// The form, if it makes one kernel: its integrals have one type and one subdomain.
+Form only_part(const Form& form);
 
 int entity_dimension(IntegralType type, const Mesh& mesh);
 

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <gemcut/forms/cached.hpp>
+#include <gemcut/forms/checker.hpp>
 #include <gemcut/forms/kernel.hpp>
 #include <gemcut/forms/terminal.hpp>
 #include <gemcut/gem/error.hpp>
@@ -12,7 +14,6 @@ namespace gemcut::forms {
 namespace {
 
 const Convention convention{gem::Output::Mode::overwrite, false};
-constexpr std::size_t first_function = 2;  // After the tensor and the coordinates.
 
 impero::Batch batch_for(const ElementProgram& element) {
   const gem::Exprs& parameters = element.program.parameters;
@@ -30,23 +31,28 @@ impero::Batch batch_for(const ElementProgram& element) {
   return batch;
 }
 
-ElementProgram program_for(const Form& form, const Options& options) {
-  const auto parts = form.parts();
-  if (parts.size() > 1) {
-    throw InputError(
-        fmt::format("the form has {} kinds of integral, by type and subdomain; compile each of its "
-                    "parts(), by Form::part()",
-                    parts.size()));
-  }
-  if (!parts.empty()) {
-    return integral_program(form.part(parts[0].first, parts[0].second), options, convention);
-  }
-  const std::vector<Integral> zeros = form.with_vanished();
-  const auto is_like_the_first = [&](auto& z) { return z.measure.type == zeros[0].measure.type; };
-  if (zeros.empty() || !std::ranges::all_of(zeros, is_like_the_first)) {
-    throw InputError("the form is zero, and has no one type of integral to compile");
-  }
-  return integral_program(form, options, convention);
+Options unchecked(Options options) {
+  options.check = false;
+  return options;
+}
+
+template <class AnyKernel>
+AnyKernel compile_as(const Form& form, const Options& options) {
+  const Form part = only_part(form);
+  const ElementProgram element = cached_integral_program(part, unchecked(options), convention);
+  if (!options.check) return {element, options};
+  const DType type = options.scalar_type;
+  return {element, options,
+          std::make_shared<Checker>(element, integrands_of(part, element.entity_cell, type), type)};
+}
+
+template <class AnyKernel>
+AnyKernel compile_as(const Expr& expr, const Points& points, const Options& options) {
+  const ElementProgram element =
+      cached_expression_program(expr, points, unchecked(options), convention);
+  if (!options.check) return {element, options};
+  const std::vector<Checker::Integrand> integrands{{expr.value(), points}};
+  return {element, options, std::make_shared<Checker>(element, integrands, options.scalar_type)};
 }
 
 /// The entities' numbers, and their permutations.
@@ -60,23 +66,30 @@ std::array<Buffer, 2> selectors_of(std::span<const Entity> entities) {
 
 }  // namespace
 
-KernelBase::KernelBase(const ElementProgram& element, const Options& options, bool batched)
+KernelBase::KernelBase(const ElementProgram& element, const Options& options, bool batched,
+                       std::shared_ptr<const Checker> checker)
     : executable_(element.program, options.for_backend(),
                   batched ? std::optional{batch_for(element)} : std::nullopt),
       selector_count_(element.program.parameters.size() - first_function -
                       element.functions.size()),
-      entity_cell_(element.entity_cell) {
+      entity_cell_(element.entity_cell),
+      checker_(std::move(checker)) {
   for (const Expr& function : element.functions) functions_.push_back(function.value());
   if (element.mesh) entity_cells_ = entity_cells(element.mesh->cell(), dimension_of(entity_cell_));
 }
 
+const Buffer& values_in(std::span<const Binding> bindings, const gem::Expr& function,
+                        const std::string& name) {
+  for (const Binding& binding : bindings) {
+    if (binding.is_for(function)) return binding.values();
+  }
+  throw InputError(fmt::format("no values are given for '{}'", name));
+}
+
 const Buffer& KernelBase::values_for(std::size_t function,
                                      std::span<const Binding> bindings) const {
-  for (const Binding& binding : bindings) {
-    if (binding.is_for(functions_[function])) return binding.values();
-  }
-  throw InputError(fmt::format("no values are given for '{}'",
-                               executable_.parameters()[first_function + function].symbol().name));
+  return values_in(bindings, functions_[function],
+                   executable_.parameters()[first_function + function].symbol().name);
 }
 
 void KernelBase::check(std::span<const Entity> entities, bool may_be_empty) const {
@@ -101,7 +114,7 @@ bool KernelBase::try_call(const Buffer& tensor, const Buffer& coordinates,
                           std::span<const Binding> bindings, const List<Entity>& entities) const {
   std::array<const Buffer*, backends::Executable::most_quick_arguments> buffers;
   std::size_t size = 0;
-  if (executable_.parameters().size() > buffers.size()) return false;
+  if (checker_ || executable_.parameters().size() > buffers.size()) return false;
   buffers[size++] = &tensor;
   buffers[size++] = &coordinates;
   for (std::size_t k = 0; k < functions_.size(); ++k) buffers[size++] = &values_for(k, bindings);
@@ -124,22 +137,26 @@ void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
   for (std::size_t k = 0; k < selector_count_; ++k) arguments.emplace_back("", selectors[k]);
   if (count) arguments.emplace_back("", *count);
   executable_.call(arguments);
+  if (!checker_) return;
+  std::vector<Buffer> functions(functions_.size());
+  for (std::size_t k = 0; k < functions.size(); ++k) functions[k] = values_for(k, bindings);
+  (*checker_)(count.value_or(1), tensor, coordinates, functions, entities);
 }
 
 Kernel compile(const Form& form, const Options& options) {
-  return {program_for(form, options), options};
+  return compile_as<Kernel>(form, options);
 }
 
 BatchKernel compile_batch(const Form& form, const Options& options) {
-  return {program_for(form, options), options};
+  return compile_as<BatchKernel>(form, options);
 }
 
 Kernel compile(const Expr& expr, const Points& points, const Options& options) {
-  return {expression_program(expr, points, std::nullopt, options, convention), options};
+  return compile_as<Kernel>(expr, points, options);
 }
 
 BatchKernel compile_batch(const Expr& expr, const Points& points, const Options& options) {
-  return {expression_program(expr, points, std::nullopt, options, convention), options};
+  return compile_as<BatchKernel>(expr, points, options);
 }
 
 }  // namespace gemcut::forms

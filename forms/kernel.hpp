@@ -48,6 +48,10 @@ class Binding {
   alignas(gem::Complex) std::array<std::byte, sizeof(gem::Complex)> number_{};
 };
 
+/// Throws, calling the function by `name`, if it has no binding.
+const Buffer& values_in(std::span<const Binding> bindings, const gem::Expr& function,
+                        const std::string& name);
+
 /// A parameter that takes a contiguous range, or a list in braces.
 template <class T>
 struct List : std::span<const T> {
@@ -64,15 +68,19 @@ struct Entity {
   std::int32_t permutation = 0;
 };
 
+class Checker;
+
 /// What the two kinds of kernel share. Copies share the compiled code, and any number of threads
-/// may call it at once. A call overwrites its tensor, or throws before it has written anything.
+/// may call it at once. A call overwrites its tensor, or throws before it has written anything;
+/// only a NumericalError comes after.
 class KernelBase {
  public:
   /// The generated C or OpenCL C.
   const std::string& source() const { return executable_.source(); }
 
  protected:
-  KernelBase(const ElementProgram& element, const Options& options, bool batched);
+  KernelBase(const ElementProgram& element, const Options& options, bool batched,
+             std::shared_ptr<const Checker> checker);
 
   /// `entities` has a number and a permutation for each side of each item.
   void call(const Buffer& tensor, const Buffer& coordinates, std::span<const Binding> bindings,
@@ -90,13 +98,15 @@ class KernelBase {
   std::size_t selector_count_;
   std::vector<Cell> entity_cells_;
   Cell entity_cell_;
+  std::shared_ptr<const Checker> checker_;
 };
 
 /// Computes the element tensor of one cell or entity.
 class Kernel : public KernelBase {
  public:
-  Kernel(const ElementProgram& program, const Options& options)
-      : KernelBase(program, options, false) {}
+  Kernel(const ElementProgram& program, const Options& options,
+         std::shared_ptr<const Checker> checker = {})
+      : KernelBase(program, options, false, std::move(checker)) {}
 
   /// `tensor` is test DoFs by trial DoFs, and `coordinates` is nodes by geometric dimension. A
   /// binding for a function that the form lacks is ignored. On an interior facet, give two
@@ -112,8 +122,9 @@ class Kernel : public KernelBase {
 /// Computes the element tensors of many cells or entities in one call.
 class BatchKernel : public KernelBase {
  public:
-  BatchKernel(const ElementProgram& program, const Options& options)
-      : KernelBase(program, options, true) {}
+  BatchKernel(const ElementProgram& program, const Options& options,
+              std::shared_ptr<const Checker> checker = {})
+      : KernelBase(program, options, true, std::move(checker)) {}
 
   /// Each array, constants aside, holds what a Kernel takes for each of `count` items in turn.
   void operator()(std::int64_t count, const Buffer& tensors, const Buffer& coordinates,

@@ -32,6 +32,9 @@ struct Options {
   Threads threads{};  ///< For the host. UFCx kernels never start any.
   Placement placement{};
   Linearisation linearisation{};
+  /// Whether each call of a Kernel or a BatchKernel ends by looking for a degenerate cell, a NaN or
+  /// an infinity, and throws a NumericalError that says where the first arose.
+  bool check = false;
 
   backends::Options for_backend() const {
     return {.device = device,
@@ -42,5 +45,8 @@ struct Options {
             .linearisation = linearisation};
   }
 };
+
+/// Throws unless `name` is that of a real or a complex dtype.
+DType parse_scalar_type(std::string_view name);
 
 }  // namespace gemcut::forms

@@ -119,6 +119,13 @@ Expr normal_to_reference_facet(const CellMap& map) {
 
 Expr reference_points(const CellMap& map) {
   const Site& site = map.site();
+  if (site.passed != nullptr) {
+    gem::Exprs entries;
+    for (int axis = 0; axis < map.dimension(); ++axis) {
+      entries.push_back(map.samples().opaque(site.passed->point()(axis)));
+    }
+    return Expr{gem::list_tensor(entries)};
+  }
   return map.reference_tensor({map.dimension()}, true, [&](int entity, int permutation) {
     return (map.is_entity() ? site.rule.points
                             : place_on_entity(site.rule.points, site.cell, entity, permutation))

@@ -61,23 +61,34 @@ std::vector<int> grid_extents(const Points& points, Cell cell) {
   return {points.count};
 }
 
-Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors, bool by_axis)
-    : cell(cell), entity_cell(entity_cell), rule(std::move(rule)), selectors(std::move(selectors)) {
-  const auto& [points, weights] = this->rule;
+void require_rule_on(Cell cell, const Rule& rule) {
+  const auto& [points, weights] = rule;
   if (const auto needed = std::int64_t{points.count} * points.dimension;
       std::ssize(points.coordinates) != needed) {
     throw InputError(fmt::format("{} points of dimension {} need {} coordinates, not {}",
                                  points.count, points.dimension, needed,
                                  points.coordinates.size()));
   }
-  if (points.count < 1) throw InputError("there are no points to evaluate at");
-  if (points.dimension != dimension_of(entity_cell) || std::ssize(weights) != points.count) {
-    throw InputError(
-        fmt::format("a rule or quadrature element on the {} needs points of dimension {}, and a "
-                    "weight for each; it has {} of dimension {}, and {} weights",
-                    name_of(entity_cell), dimension_of(entity_cell), points.count, points.dimension,
-                    weights.size()));
+  if (points.dimension != dimension_of(cell) || std::ssize(weights) != points.count) {
+    throw InputError(fmt::format(
+        "a rule or quadrature element on the {} needs points of dimension {}, and a "
+        "weight for each; it has {} of dimension {}, and {} weights",
+        name_of(cell), dimension_of(cell), points.count, points.dimension, weights.size()));
   }
+}
+
+Site::Site(Cell cell, PassedPoints& passed)
+    : cell(cell),
+      entity_cell(cell),
+      rule(make_rule(cell, 0)),
+      indices{passed.index()},
+      passed(&passed) {}
+
+Site::Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors, bool by_axis)
+    : cell(cell), entity_cell(entity_cell), rule(std::move(rule)), selectors(std::move(selectors)) {
+  const Points& points = this->rule.points;
+  require_rule_on(entity_cell, this->rule);
+  if (points.count < 1) throw InputError("there are no points to evaluate at");
   if (!by_axis) {
     indices.emplace_back(points.count, "q");
     return;
@@ -133,6 +144,7 @@ gem::Expr Site::table(Side side, const gem::Indices& axes,
 }
 
 gem::Expr Site::weights() const {
+  if (passed != nullptr) return passed->weight();
   return gem::make_table({indices.begin(), indices.end()}, rule.weights, gem::DType::float64);
 }
 

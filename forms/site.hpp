@@ -4,7 +4,7 @@
 #include <functional>
 
 #include <gemcut/forms/expr.hpp>
-#include <gemcut/forms/quadrature.hpp>
+#include <gemcut/forms/passed_points.hpp>
 
 namespace gemcut::forms {
 
@@ -18,6 +18,9 @@ struct Site {
   /// With `by_axis`, the points get an index for each of their `grid_extents`.
   Site(Cell cell, Cell entity_cell, Rule rule, std::optional<Selectors> selectors,
        bool by_axis = false);
+  /// At points of the cell that are given at run time. `rule` has one point, at which to find what
+  /// is the same at all of them.
+  Site(Cell cell, PassedPoints& passed);
 
   /// The values of `at(entity, permutation)`, row-major over `axes`, as a table of the selectors
   /// too. Entries within round-off of a whole number become it, and the table lacks each selector
@@ -37,7 +40,12 @@ struct Site {
   Rule rule;
   std::optional<Selectors> selectors;  ///< None if the entity is the cell.
   gem::Indices indices;                ///< Of the points.
+  PassedPoints* passed = nullptr;
 };
+
+/// Throws unless the rule has the dimension of `cell`, and as many coordinates and weights as it
+/// should.
+void require_rule_on(Cell cell, const Rule& rule);
 
 /// How many points there would be along each factor of the cell, if they are a grid with the last
 /// varying fastest. If they cannot be, it is just their count.

@@ -150,18 +150,28 @@ Functions Tabulation::whole(const IndexSource& new_index, Side side, int compone
                             const Derivative& derivative) {
   const BasisTraits& traits = basis_->traits();
   const Index dof = new_index(0, -1, traits.dof_count);
+  const bool is_uniform = is_simplex(traits.cell) && !traits.macro && !traits.rule &&
+                          derivative[0] + derivative[1] + derivative[2] >= traits.degree;
+  if (site_.passed != nullptr && !is_uniform) {
+    const int position = position_of(derivative, dimension_of(traits.cell));
+    return {{dof}, dof, site_.passed->tabulation(basis_, order_)(position, dof, component)};
+  }
   const std::size_t count = std::size_t(site_.rule.points.count) * traits.dof_count;
   const std::size_t first = count * position_of(derivative, dimension_of(traits.cell));
   const std::size_t size = traits.value_size();
   return {
       {dof},
       dof,
-      site_.table(side, gem::concatenate(site_.indices, {dof}), [&](int entity, int permutation) {
-        const std::vector<double>& all = values_on(placement(entity, permutation));
-        std::vector<double> slice(count);
-        for (std::size_t k = 0; k < count; ++k) slice[k] = all[(first + k) * size + component];
-        return slice;
-      })};
+      site_.table(side,
+                  gem::concatenate(site_.passed != nullptr ? gem::Indices{} : site_.indices, {dof}),
+                  [&](int entity, int permutation) {
+                    const std::vector<double>& all = values_on(placement(entity, permutation));
+                    std::vector<double> slice(count);
+                    for (std::size_t k = 0; k < count; ++k) {
+                      slice[k] = all[(first + k) * size + component];
+                    }
+                    return slice;
+                  })};
 }
 
 /// Where a slot is longer than its factor, the functions past the end are zero and repeat a DoF.

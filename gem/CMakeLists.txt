@@ -18,6 +18,7 @@ gemcut_library(gem
   constant_product.cpp
   contraction.cpp
   cost_model.cpp
+  encoding.cpp
   expr.cpp
   fingerprint.cpp
   formula.cpp

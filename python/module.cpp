@@ -5,10 +5,13 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <gemcut/backends/jit.hpp>
 #include <gemcut/forms.hpp>
+#include <gemcut/forms/cached.hpp>
 
 #include "bind_assembly.hpp"
 #include "bind_einsum.hpp"
@@ -33,13 +36,15 @@ Points to_points(const Array& array) {
   return {static_cast<int>(array.shape(1)), static_cast<int>(array.shape(0)), entries_of(array)};
 }
 
-/// A basis that Python functions tabulate.
+/// An element of Basix, which Python functions tabulate.
 class CallbackBasis final : public Basis {
  public:
   CallbackBasis(BasisTraits traits, Tabulate tabulate, std::function<Array()> transformations)
       : Basis(std::move(traits)),
         tabulate_(std::move(tabulate)),
         transformations_(std::move(transformations)) {}
+
+  bool is_fixed_by_its_values() const override { return true; }
 
   std::vector<double> tabulate(int order, const Points& points) const override {
     return entries_of(tabulate_(order, points.coordinates, points.count));
@@ -115,50 +120,54 @@ void bind_forms(nb::module_& m) {
   nb::class_<Form>(m, "Form").def(nb::init<std::vector<Integral>, const std::vector<Argument>&>());
 }
 
-DType parse_scalar_type(std::string_view name) {
-  for (const DType dtype : {DType::float32, DType::float64, DType::complex64, DType::complex128}) {
-    if (name_of(dtype) == name) return dtype;
-  }
-  throw InputError("unknown scalar type '" + std::string(name) + "'");
-}
-
 void bind_writer(nb::module_& m) {
-  nb::class_<UfcxWriter>(m, "UfcxWriter")
+  nb::class_<Options>(m, "Options")
       .def(
           "__init__",
-          [](UfcxWriter* writer, std::string prefix, std::string_view scalar_type, bool diagonal,
-             std::string_view arch, decltype(Options::warn) warn,
+          [](Options* options, std::string_view scalar_type, bool diagonal, std::string_view arch,
+             decltype(Options::warn) warn,
              const std::optional<decltype(Options::observer)>& observer) {
-            new (writer) UfcxWriter{std::move(prefix),
-                                    {.scalar_type = parse_scalar_type(scalar_type),
-                                     .diagonal = diagonal,
-                                     .arch = backends::parse_arch(arch),
-                                     .observer = observer.value_or(nullptr),
-                                     .warn = std::move(warn)}};
+            new (options) Options{.scalar_type = parse_scalar_type(scalar_type),
+                                  .diagonal = diagonal,
+                                  .arch = backends::parse_arch(arch),
+                                  .observer = observer.value_or(nullptr),
+                                  .warn = std::move(warn)};
           },
-          "prefix"_a, "scalar_type"_a, "diagonal"_a, "arch"_a, "warn"_a, "observer"_a.none())
+          "scalar_type"_a, "diagonal"_a, "arch"_a, "warn"_a, "observer"_a.none());
+  nb::class_<NamedForm>(m, "NamedForm")
+      .def("__init__",
+           [](NamedForm* named, std::string name, Form form, Exprs coefficients, Exprs constants) {
+             new (named) NamedForm{
+                 std::move(name), std::move(form), {std::move(coefficients), std::move(constants)}};
+           });
+  nb::class_<NamedExpression>(m, "NamedExpression")
       .def(
-          "add_form",
-          [](UfcxWriter& writer, std::string name, Form form, Exprs coefficients, Exprs constants) {
-            return writer.add(NamedForm{
-                std::move(name), std::move(form), {std::move(coefficients), std::move(constants)}});
-          })
-      .def(
-          "add_expression",
-          [](UfcxWriter& writer, std::string name, const Expr& expr, const Array& points,
+          "__init__",
+          [](NamedExpression* named, std::string name, const Expr& expr, const Array& points,
              std::optional<Mesh> mesh, std::optional<Argument> argument, Exprs coefficients,
              Exprs constants) {
-            return writer.add(NamedExpression{std::move(name),
-                                              expr,
-                                              to_points(points),
-                                              std::move(mesh),
-                                              std::move(argument),
-                                              {std::move(coefficients), std::move(constants)}});
+            new (named) NamedExpression{
+                std::move(name),     expr,
+                to_points(points),   std::move(mesh),
+                std::move(argument), {std::move(coefficients), std::move(constants)}};
           },
           "name"_a, "expr"_a, "points"_a, "mesh"_a.none(), "argument"_a.none(), "coefficients"_a,
-          "constants"_a)
+          "constants"_a);
+  nb::class_<UfcxWriter>(m, "UfcxWriter")
+      .def(nb::init<std::string, Options>())
+      .def("add", nb::overload_cast<const NamedForm&>(&UfcxWriter::add))
+      .def("add", nb::overload_cast<const NamedExpression&>(&UfcxWriter::add))
       .def("header", &UfcxWriter::header)
       .def("source", &UfcxWriter::source);
+  m.def(
+      "cached_ufcx",
+      [](const std::string& prefix, const std::vector<UfcxItem>& items, const Options& options,
+         const std::optional<std::filesystem::path>& cache) {
+        UfcxFiles files = cached_ufcx(prefix, items, options, cache.value_or(""));
+        return std::tuple{std::move(files.symbols), std::move(files.header),
+                          std::move(files.source)};
+      },
+      "prefix"_a, "items"_a, "options"_a, "cache"_a.none());
   m.def("identifier_characters", coffee::identifier_characters);
   m.def(
       "build_library",

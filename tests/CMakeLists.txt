@@ -14,6 +14,7 @@ add_executable(gemcut_tests
   arrays/kernels.cpp
   arrays/language.cpp
   arrays/random_programs.cpp
+  backends/cache.cpp
   backends/eigen.cpp
   backends/executable.cpp
   backends/jit.cpp

@@ -6,6 +6,7 @@ first form is compiled. `Operator` applies and assembles a bilinear form over th
 
 import argparse
 import functools
+import hashlib
 import runpy
 import sys
 from collections.abc import Mapping, Sequence
@@ -18,7 +19,7 @@ import ffcx.codegeneration
 import ffcx.codegeneration.jit as ffcx_jit
 
 from gemcut import _core
-from gemcut.ufcx import Writer
+from gemcut.ufcx import core_options, named_expression, named_form
 
 Compiled = tuple[list[Any], SimpleNamespace, tuple[str, str]]
 
@@ -45,18 +46,16 @@ def compile_forms(
     forms: Sequence[Any], options: Mapping[str, Any] | None = None, *args: Any, **kwargs: Any
 ) -> Compiled:
     """Takes and returns what FFCx's function of this name does."""
-    writer = Writer("jit", options or {})
-    symbols = [writer.add_form(str(k), form) for k, form in enumerate(forms)]
-    return _load(writer, "ufcx_form", symbols, *args, **kwargs)
+    items = [named_form(str(k), form, {}) for k, form in enumerate(forms)]
+    return _load("ufcx_form", items, options or {}, *args, **kwargs)
 
 
 def compile_expressions(
     expressions: Sequence[Any], options: Mapping[str, Any] | None = None, *args: Any, **kwargs: Any
 ) -> Compiled:
     """Takes and returns what FFCx's function of this name does."""
-    writer = Writer("jit", options or {})
-    symbols = [writer.add_expression(str(k), *item) for k, item in enumerate(expressions)]
-    return _load(writer, "ufcx_expression", symbols, *args, **kwargs)
+    items = [named_expression(str(k), e, points, {}) for k, (e, points) in enumerate(expressions)]
+    return _load("ufcx_expression", items, options or {}, *args, **kwargs)
 
 
 @functools.cache
@@ -72,10 +71,18 @@ def _interface(struct: str, symbols: tuple[str, ...]) -> cffi.FFI:
     return ffi
 
 
+@functools.cache
+def _header_flags() -> tuple[str, str]:
+    """Finds ufcx.h. Its digest goes in the command too, so that the cache is keyed on it."""
+    folder = Path(ffcx.codegeneration.get_include_path())
+    digest = hashlib.sha256((folder / "ufcx.h").read_bytes()).hexdigest()
+    return f"-I{folder}", f"-DGEMCUT_UFCX_DIGEST={digest[:32]}"
+
+
 def _load(
-    writer: Writer,
     struct: str,
-    symbols: list[str],
+    items: Sequence[_core.NamedForm | _core.NamedExpression],
+    options: Mapping[str, Any],
     cache_dir: Path | None = None,
     timeout: int = 10,  # noqa: ARG001  (No process ever waits for another.)
     cffi_extra_compile_args: Sequence[str] | None = None,
@@ -84,9 +91,9 @@ def _load(
     cffi_libraries: Sequence[str] | None = None,
     visualise: bool = False,  # noqa: ARG001
 ) -> Compiled:
-    """Builds the source with DOLFINx's `jit_options`, and finds the descriptors in it."""
-    source = writer.files.source()
-    flags = [f"-I{ffcx.codegeneration.get_include_path()}", *(cffi_extra_compile_args or [])]
+    """Builds the items with DOLFINx's `jit_options`, and finds the descriptors in it."""
+    symbols, header, source = _core.cached_ufcx("jit", items, core_options(options), cache_dir)
+    flags = [*_header_flags(), *(cffi_extra_compile_args or [])]
     flags += ["-g"] if cffi_debug else []
     path = _core.build_library(source, flags, list(cffi_libraries or []), cache_dir)
     if cffi_verbose:
@@ -96,7 +103,7 @@ def _load(
         _libraries[path] = ffi.dlopen(str(path))
     library = _libraries[path]
     descriptors = [getattr(library, symbol)[0] for symbol in symbols]
-    return descriptors, SimpleNamespace(ffi=ffi, lib=library), (writer.files.header(), source)
+    return descriptors, SimpleNamespace(ffi=ffi, lib=library), (header, source)
 
 
 def main() -> None:

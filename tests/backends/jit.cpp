@@ -1,6 +1,7 @@
 // The JIT's cache, and what happens when a compiler or a device is missing.
 #include <fstream>
 
+#include <gemcut/backends/cache.hpp>
 #include <gemcut/backends/process.hpp>
 
 #include "support/catch.hpp"
@@ -19,34 +20,33 @@ int answer_of(const fs::path& path) {
   return reinterpret_cast<int (*)()>(library.symbol("answer"))();
 }
 
-std::ptrdiff_t files_in(const fs::path& folder) {
-  return std::distance(fs::directory_iterator{folder}, {});
-}
-
-TEST_CASE("The cache spares the compiler until the source or the flags change", "[backends]") {
+TEST_CASE("The cache spares the compiler until it, the source or the flags change", "[backends]") {
   const fs::path folder = empty_folder("counting compiler");
   std::ofstream{folder / "cc"} << "#!/bin/sh\necho >> \"$0.calls\"\nexec cc \"$@\"\n";
   permissions(folder / "cc", fs::perms::owner_all);
   const ScopedVariable compiler{"CC", folder / "cc"};
-  const fs::path cache = folder / "cache";
+  const ScopedCache cache{"counted"};
 
-  const fs::path first = build_library(source, {.cache = cache});
+  const fs::path first = build_library(source);
   const auto calls = file_size(folder / "cc.calls");
-  CHECK(build_library(source, {.cache = cache}) == first);
+  CHECK(build_library(source) == first);
   CHECK(file_size(folder / "cc.calls") == calls);
-  CHECK(build_library(source + "\n", {.cache = cache}) != first);
-  CHECK(build_library(source, {.flags = {"-O0"}, .cache = cache}) != first);
-  CHECK(files_in(cache) == 3);
+  CHECK(build_library(source + "\n") != first);
+  CHECK(build_library(source, {.flags = {"-O0"}}) != first);
+  CHECK(cache.entries().size() == 3);
 
-  remove_all(cache);
-  CHECK(answer_of(build_library(source, {.cache = cache})) == 42);
+  remove_all(first.parent_path());
+  CHECK(answer_of(build_library(source)) == 42);
+
+  std::ofstream{folder / "cc"} << "#!/bin/sh\nexec cc -O1 \"$@\"\n";
+  CHECK(build_library(source) != first);
 }
 
 TEST_CASE("The cache's path may hold spaces and quotes", "[backends]") {
   const fs::path cache = empty_folder("odd path") / "it's a $folder; \"really\"";
   const ScopedVariable variable{"GEMCUT_CACHE_DIR", cache};
   const fs::path library = build_library(source);
-  CHECK(library.parent_path() == cache);
+  CHECK(library.parent_path().parent_path() == cache);
   CHECK(answer_of(library) == 42);
 }
 
@@ -56,7 +56,8 @@ TEST_CASE("The compiler's variable may hold flags", "[backends]") {
 }
 
 TEST_CASE("A build that fails says why and leaves no file", "[backends]") {
-  const fs::path cache = empty_folder("failures");
+  const ScopedCache scope{"failures"};
+  const fs::path cache = backends::environment("GEMCUT_CACHE_DIR");
   CHECK_REFUSED(EnvironmentError, "out of luck",
                 build_library("#error out of luck\n", {.cache = cache}));
   {
@@ -64,7 +65,7 @@ TEST_CASE("A build that fails says why and leaves no file", "[backends]") {
     CHECK_REFUSED(EnvironmentError, "cannot start the C compiler 'no-such-compiler'",
                   build_library(source, {.cache = cache}));
   }
-  CHECK(files_in(cache) == 0);
+  CHECK(scope.entries().empty());
   std::ofstream{cache / "file"} << "not a folder";
   CHECK_REFUSED(EnvironmentError, "cannot write to the kernel cache",
                 build_library(source, {.cache = cache / "file" / "cache"}));

@@ -168,7 +168,7 @@ def test_jit_options_are_honoured(tmp_path, capsys):
     options = {"cffi_extra_compile_args": ["-O1"], "cffi_verbose": True, "cffi_debug": True}
     assert_allclose(integral(form, jit_options=options | {"cache_dir": cache}), 1)
     assert "-O1 -g" in capsys.readouterr().out
-    assert len(list(cache.glob("*.so"))) == 1
+    assert len(list(cache.rglob("*.so"))) == 1
     with pytest.raises(gemcut.Error, match="no-such-flag"):
         fem.form(form, jit_options={"cffi_extra_compile_args": ["--no-such-flag"]})
     with pytest.raises(gemcut.Error, match="no_such_library"):

@@ -1,13 +1,16 @@
 target_sources(gemcut_tests PRIVATE
   algebra.cpp
   bad_input.cpp
+  cache.cpp
   cell_integrals.cpp
+  checking.cpp
   derivatives.cpp
   elements.cpp
   entity_integrals.cpp
   kernels.cpp
   modes.cpp
   sample_cell.cpp
+  toolkit.cpp
   ufcx.cpp
 )
 target_link_libraries(gemcut_tests PRIVATE gemcut::forms)

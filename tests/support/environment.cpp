@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <numeric>
 
+#include <sys/stat.h>
+
+#include <gemcut/backends/cache.hpp>
+
 namespace gemcut::test {
 namespace {
 
@@ -46,6 +50,23 @@ ScopedVariable::~ScopedVariable() {
   } else {
     unsetenv(name_.c_str());
   }
+}
+
+ScopedCache::ScopedCache(const std::string& name)
+    : root_(empty_folder(name)), variable_("GEMCUT_CACHE_DIR", root_) {}
+
+std::map<std::filesystem::path, std::uint64_t> ScopedCache::entries() const {
+  std::map<std::filesystem::path, std::uint64_t> found;
+  std::error_code absent;
+  for (const auto& entry :
+       std::filesystem::directory_iterator{backends::Cache{root_}.folder(), absent}) {
+    const std::filesystem::path& path = entry.path();
+    if (path.filename() == "added" || path.extension() == ".macros") continue;
+    struct stat status {};
+    stat(path.c_str(), &status);
+    found[path] = status.st_ino;
+  }
+  return found;
 }
 
 }  // namespace gemcut::test

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,19 @@ class ScopedVariable {
  private:
   std::string name_;
   std::optional<std::string> old_;
+};
+
+/// Makes the kernel cache an empty folder for as long as it lives.
+class ScopedCache {
+ public:
+  explicit ScopedCache(const std::string& name);
+
+  /// What it holds of kernels, drafts included, each with its inode. A miss changes them.
+  std::map<std::filesystem::path, std::uint64_t> entries() const;
+
+ private:
+  std::filesystem::path root_;
+  ScopedVariable variable_;
 };
 
 }  // namespace gemcut::test

@@ -1,0 +1,48 @@
+"""The kernel cache, as DOLFINx reaches it."""
+
+import subprocess
+import sys
+
+import basix
+import basix.ufl
+import numpy as np
+import ufl
+
+from gemcut.dolfinx import compile_forms
+
+
+def mass(element=None):
+    mesh = ufl.Mesh(basix.ufl.element("P", "interval", 1, shape=(1,)))
+    V = ufl.FunctionSpace(mesh, element or basix.ufl.element("P", "interval", 1))
+    return ufl.Coefficient(V) * ufl.TestFunction(V) * ufl.dx
+
+
+def entries(folder):
+    return {path: path.stat().st_ino for path in folder.glob("*/*.*") if path.suffix != ".macros"}
+
+
+def test_a_form_that_another_process_compiled_is_a_hit(tmp_path):
+    script = "import sys, test_cache as t; t.compile_forms([t.mass()], cache_dir=sys.argv[1])"
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    before = entries(tmp_path)
+    assert sorted(path.suffix for path in before) == [".so", ".ufcx"]
+    mass()  # The next one's mesh and coefficient get other numbers.
+    compile_forms([mass()], cache_dir=tmp_path)
+    assert entries(tmp_path) == before
+    compile_forms([mass()], {"scalar_type": np.float32}, cache_dir=tmp_path)
+    assert len(entries(tmp_path)) == 4
+
+
+def test_elements_that_differ_by_a_hair_have_their_own_kernels(tmp_path):
+    def stretched(factor):
+        e = basix.create_element(basix.ElementFamily.P, basix.CellType.interval, 1)
+        matrices = [[factor * matrix for matrix in row] for row in e.M]
+        return basix.ufl.custom_element(
+            e.cell_type, (), e.wcoeffs, e.x, matrices, 0, e.map_type, e.sobolev_space, False, 1, 1
+        )
+
+    sources = [
+        compile_forms([mass(stretched(factor))], cache_dir=tmp_path)[2][1]
+        for factor in (1, 1 + 1e-9)
+    ]
+    assert sources[0] != sources[1]
