@@ -1,8 +1,15 @@
-# A project of a user's, which has gemcut in a subfolder.
+# A user's project, which fetches gemcut from the git repository at URL.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES CXX)
+project(consumer LANGUAGES C CXX)
 
-add_subdirectory(../.. gemcut)
+include(FetchContent)
+FetchContent_Declare(gemcut GIT_REPOSITORY "${URL}" GIT_TAG main)
+FetchContent_MakeAvailable(gemcut)
 
-add_executable(consumer consumer.cpp)
-target_link_libraries(consumer PRIVATE gemcut::forms)
+find_package(Threads REQUIRED)
+add_executable(concurrent concurrent.cpp)
+target_link_libraries(concurrent PRIVATE gemcut::assembly Threads::Threads)
+
+gemcut_add_kernels(heat GENERATOR "${EXAMPLES}/generator.cpp")
+add_executable(shipped "${EXAMPLES}/shipped.c")
+target_link_libraries(shipped PRIVATE heat)

@@ -1,28 +1,153 @@
 #!/usr/bin/env bash
-# Uses gemcut in the two ways that the README gives: installed by pip, and as a CMake subproject.
-# It also builds coffee alone. Its arguments are a Python that has Basix, and the number of jobs.
+# Uses gemcut from outside the checkout, in each way that docs/embedding.md gives. It needs build/dev
+# to be built. Its arguments are a Python that has Basix and FFCx, the number of jobs, and the steps
+# to take if not all.
 set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-root=$here/../..
+root=$(cd "$(dirname "$0")/../.." && pwd)
 python=$1
-export CMAKE_BUILD_PARALLEL_LEVEL=$2 CMAKE_CXX_COMPILER_LAUNCHER=ccache
+export CMAKE_BUILD_PARALLEL_LEVEL=$2 CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_GENERATOR=Ninja
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+export TMPDIR=$work CCACHE_BASEDIR=$work GEMCUT_CACHE_DIR=$work/cache PIP_DISABLE_PIP_VERSION_CHECK=1
+unset PYTHONPATH
+prefix="$work/a prefix" examples="$work/the examples" url=file://$work/repository
 
-"$python" -m venv venv
-venv/bin/python -m pip install --quiet --disable-pip-version-check "$root"
-env -u PYTHONPATH venv/bin/gemcut "$here/mass.py"
-grep -q 'form_mass_a' mass.h
-cc -std=c17 -Wall -Werror -c mass.c \
-  -I "$("$python" -c 'import ffcx.codegeneration as c; print(c.get_include_path())')"
+fail() { echo "$*" >&2 && exit 1; }
 
-# Without optimisation, which would only make the build longer.
-cmake -S "$here" -B consumer -G Ninja --log-level=WARNING "-DPython_EXECUTABLE=$python"
-cmake --build consumer
-GEMCUT_CACHE_DIR=$work/cache consumer/consumer
+# build SOURCE FOLDER [OPTION...]
+build() {
+  cmake -S "$1" -B "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}"
+  cmake --build "$2" >"$2/log" || fail "$(cat "$2/log")"
+}
+
+# Runs a program that may need neither gemcut, nor what gemcut links, nor a compiler.
+run_shipped() {
+  [[ $(nm -C "$1") != *gemcut::* ]] || fail "$1 holds a part of gemcut"
+  [[ $(ldd "$1") != *@(libbasix|libisl|libfmt)* ]] || fail "$1 links what gemcut does"
+  env -i CC=false "$1"
+}
+
+# Each block of docs/embedding.md that opens with a file's name in a comment is that file.
+mkdir "$examples"
+awk -v folder="$examples" '
+  /^```/ { file = ""; opening = /^```./; next }
+  opening && /^(#|\/\/) [A-Za-z_]+\.[a-z]+$/ { file = folder "/" $2 }
+  { opening = 0 }
+  file { print >> file }' "$root/docs/embedding.md"
+
+# The working tree, as a repository to clone.
+mkdir repository
+tar -C "$root" --exclude=./build --exclude=./.git -cf - . | tar -C repository -xf -
+git -C repository init --quiet --initial-branch=main
+git -C repository add .
+git -C repository -c user.name=test -c user.email=test@localhost commit --quiet -m test
+
+cmake --install "$root/build/dev" --prefix installed >/dev/null
+mv installed "$prefix"  # It must not mind being moved.
+
+step_headers() {
+  local header all=all.cpp
+  (cd "$prefix/include" && find gemcut -name '*.hpp' ! -name eigen.hpp | sort) |
+    while read -r header; do echo "#include <$header>"; done >"$all"
+  c++ -std=c++20 -fsyntax-only -I "$prefix/include" -MD -MF all.d "$all"
+  grep -q gemcut/forms/kernel.hpp all.d
+  ! grep -E '/(fmt|isl|boost|Eigen|CL|basix|nanobind)/|/omp\.h' all.d ||
+    fail "A public header includes a private dependency"
+  ! grep -F "$root" "$prefix"/lib*/cmake/gemcut/gemcut-targets*.cmake ||
+    fail "The installed targets refer to the checkout"
+}
+
+# build_examples PREFIX FOLDER [OPTION...]
+build_examples() {
+  build "$examples" "$2" "-DCMAKE_PREFIX_PATH=$1" -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3}=ON "${@:3}"
+  for program in area own_cell cut_cell checking; do "$2/$program"; done
+  run_shipped "$2/shipped"
+  run_shipped "$2/shipped_from_ufl"
+}
+
+with_built_package() { PYTHONPATH=$root/build/dev/python "$@"; }
+
+step_install() {
+  with_built_package build_examples "$prefix" from_install "-DPython_EXECUTABLE=$python"
+}
+
+step_archive() {
+  cpack --config "$root/build/dev/CPackConfig.cmake" -B packed >/dev/null
+  mkdir unpacked
+  tar -C unpacked --strip-components=1 -xf packed/gemcut-*.tar.gz
+  with_built_package build_examples "$work/unpacked" from_archive "-DPython_EXECUTABLE=$python"
+}
+
+# pip keeps the wheel that it builds from a commit, so one build serves both ways.
+step_pip() {
+  "$python" -m venv from_git
+  "$python" -m venv from_wheel
+  from_git/bin/pip install --quiet --cache-dir pip --config-settings build-dir=build/wheel \
+    "git+$url@$(git -C repository rev-parse HEAD)"
+  from_wheel/bin/pip install --quiet --cache-dir pip "$(find pip -name 'gemcut-*.whl')"
+  local ufcx
+  ufcx=$("$python" -c 'import ffcx.codegeneration as c; print(c.get_include_path())')
+  for venv in from_git from_wheel; do
+    $venv/bin/gemcut --dir $venv "$examples/heat.py"
+    cc -std=c17 -Wall -Werror -I "$ufcx" -I $venv "$examples/shipped.c" $venv/heat.c -lm -o $venv/shipped
+    run_shipped $venv/shipped
+  done
+}
+
+# This build is also the one for ThreadSanitizer. OpenMP is off, since its runtime is not instrumented.
+step_fetch() {
+  build "$root/tests/install" fetched "-DURL=$url" "-DEXAMPLES=$examples" \
+    "-DPython_EXECUTABLE=$python" -DCMAKE_CXX_FLAGS=-fsanitize=thread -DGEMCUT_OPENCL=OFF \
+    -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
+  run_shipped fetched/shipped
+  for _ in misses hits; do
+    CC="cc -fsanitize=thread" OPENBLAS_NUM_THREADS=1 TSAN_OPTIONS=halt_on_error=1 fetched/concurrent
+  done
+}
 
 # coffee alone must look for none of the other libraries.
-cmake -S "$root" -B coffee -G Ninja --log-level=WARNING --no-warn-unused-cli \
-  -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3,OpenCL}=ON
-cmake --build coffee
+step_coffee() {
+  build "$root" coffee -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3,OpenCL}=ON
+  cmake --install coffee --prefix coffee/installed >/dev/null
+  [[ $(ls coffee/installed/lib*/*.a) == */libgemcut_coffee.a ]]
+}
+
+# conda NAME PACKAGE...: makes build/NAME an environment with these, if that can be done.
+conda() {
+  [[ ! -x $root/build/$1/bin/mpiexec ]] || return 0
+  command -v micromamba >/dev/null || { echo "Skipped: it needs micromamba" && return 1; }
+  echo "Installing from conda-forge into build/$1: ${*:2}"
+  micromamba create --yes --quiet --prefix "$root/build/$1" --override-channels \
+    --channel conda-forge "${@:2}" || exit
+}
+
+# DOLFINx's headers need a newer compiler than Debian 12 has.
+toolkits=$root/build/toolkits
+conda_toolkits() { conda toolkits mfem=4.8 gxx=14; }
+
+step_mfem() {
+  conda_toolkits || return 0
+  build "$root/demos/mfem" mfem -DCMAKE_BUILD_TYPE=Release "-DPython_EXECUTABLE=$python" \
+    "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_INCLUDE_PATH=$toolkits/include" \
+    "-DCMAKE_LIBRARY_PATH=$toolkits/lib"
+  run_shipped mfem/gemcut_in_mfem
+}
+
+step_dolfinx() {
+  conda_toolkits || return 0
+  local dolfinx=$root/build/dolfinx
+  [[ -x $dolfinx/bin/mpiexec ]] || bash "$root/tests/dolfinx/install.sh"
+  CC=$toolkits/bin/gcc CXX=$toolkits/bin/g++ PATH=$PATH:$dolfinx/bin \
+    PKG_CONFIG_PATH=$dolfinx/lib/pkgconfig with_built_package build "$root/demos/dolfinx" dolfinx \
+    "-DCMAKE_PREFIX_PATH=$prefix;$dolfinx" "-DPython_EXECUTABLE=$python"
+  dolfinx/gemcut_in_dolfinx
+}
+
+steps=("${@:3}")
+((${#steps[@]})) || steps=(headers install archive pip fetch coffee mfem dolfinx)
+for step in "${steps[@]}"; do
+  echo "--> $step, after $SECONDS s"
+  "step_$step"
+done
