@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <gemcut/assembly/part.hpp>
+#include <gemcut/forms/cached.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::assembly {
@@ -24,8 +25,8 @@ int Part::lanes(const Options& options, std::int64_t matrix_entries) const {
 forms::ElementProgram Part::element_program(const forms::Form& of, Options options, int lanes,
                                             const std::optional<gem::Expr>& trial_dofs) const {
   options.entity_cell = entity_cell;
-  return integral_program(of, options,
-                          {gem::Output::Mode::overwrite, false, lanes > 1, trial_dofs});
+  return forms::cached_integral_program(
+      of, options, {gem::Output::Mode::overwrite, false, lanes > 1, trial_dofs});
 }
 
 std::vector<Part> parts_of(const forms::Form& form, const Assembler& assembler, const Dofs* rows,

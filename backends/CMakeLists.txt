@@ -11,6 +11,7 @@ gemcut_library(backends
   host_runtime.cpp
   item_loop.cpp
   jit.cpp
+  limits.cpp
   lower.cpp
   lower_expression.cpp
   lower_memory.cpp

@@ -1,6 +1,7 @@
 // The passes from a program to a loop tree that is ready to be written as C.
 #include <algorithm>
 
+#include <gemcut/backends/limits.hpp>
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/gem/bessel.hpp>
 #include <gemcut/gem/cancel_deltas.hpp>
@@ -69,6 +70,7 @@ void lower_arrays(Stages& s, const Options& options) {
 }
 
 void simplify(Stages& s, const gem::CostModel& costs) {
+  require_within_limits(s.program);
   s.record("expand_powers", gem::expand_powers(s.program));
   s.record("split_complex", gem::split_complex(s.program));
   s.record("expand_bessel", gem::expand_bessel(s.program));
@@ -91,6 +93,7 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
   s.record("order_contractions", gem::order_contractions(s.program));
   if (is_long) s.record("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  require_within_limits(s.program);
   s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
   s.record("split_loops", impero::split_loops(s.take()));
   s.record("linearise_constant_shapes",
@@ -113,6 +116,7 @@ void schedule_for_lanes(Stages& s) {
   s.record("unroll_tables", gem::unroll_tables(s.program));
   s.record("share_sweeps", gem::share_sweeps(s.program));
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  require_within_limits(s.program);
   s.record("schedule", impero::schedule(s.program, false));
   s.record("linearise_constant_shapes", impero::linearise_constant_shapes(s.take()));
 }

@@ -18,6 +18,7 @@ add_executable(gemcut_tests
   backends/eigen.cpp
   backends/executable.cpp
   backends/jit.cpp
+  backends/limits.cpp
   backends/lowering.cpp
   backends/memory.cpp
   backends/modes.cpp
