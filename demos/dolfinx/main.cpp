@@ -5,6 +5,7 @@
 #include <basix/finite-element.h>
 #include <dolfinx.h>
 #include <dolfinx/la/MatrixCSR.h>
+#include <spdlog/spdlog.h>
 
 #include "helmholtz.h"
 
@@ -45,10 +46,11 @@ double error_of_the_solution() {
   const auto k = std::make_shared<fem::Constant<double>>(2.5);
   const auto solution = std::make_shared<fem::Function<double>>(V);
 
-  const auto a = fem::create_form<double>(*form_helmholtz_a, {V, V}, {}, {{"k", k}}, {}, {});
-  const auto L = fem::create_form<double>(*form_helmholtz_L, {V}, {}, {{"k", k}}, {}, {});
-  const auto M =
-      fem::create_form<double>(*form_helmholtz_M, {}, {{"solution", solution}}, {}, {}, {}, square);
+  const auto a =
+      fem::create_form<double, double>(*form_helmholtz_a, {V, V}, {}, {{"k", k}}, {}, {});
+  const auto L = fem::create_form<double, double>(*form_helmholtz_L, {V}, {}, {{"k", k}}, {}, {});
+  const auto M = fem::create_form<double, double>(*form_helmholtz_M, {}, {{"solution", solution}},
+                                                  {}, {}, {}, square);
 
   la::SparsityPattern pattern = fem::create_sparsity_pattern(a);
   pattern.finalize();
@@ -64,6 +66,7 @@ double error_of_the_solution() {
 
 int main(int count, char** words) {
   MPI_Init(&count, &words);
+  spdlog::set_level(spdlog::level::warn);
   const double error = error_of_the_solution();
   MPI_Finalize();
   std::printf("The L2 error is %.1e\n", error);

@@ -17,7 +17,7 @@ fail() { echo "$*" >&2 && exit 1; }
 
 # build SOURCE FOLDER [OPTION...]
 build() {
-  cmake -S "$1" -B "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}"
+  cmake -S "$1" -B "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null
   cmake --build "$2" >"$2/log" || fail "$(cat "$2/log")"
 }
 
@@ -79,11 +79,13 @@ step_archive() {
   with_built_package build_examples "$work/unpacked" from_archive "-DPython_EXECUTABLE=$python"
 }
 
-# pip keeps the wheel that it builds from a commit, so one build serves both ways.
+# pip keeps the wheel that it builds from a commit, so one build serves both ways. That is set up as
+# build/dev is, for ccache to have most of its objects.
 step_pip() {
   "$python" -m venv from_git
   "$python" -m venv from_wheel
-  from_git/bin/pip install --quiet --cache-dir pip --config-settings build-dir=build/wheel \
+  CXX=c++ from_git/bin/pip install --quiet --cache-dir pip --config-settings build-dir=build/wheel \
+    --config-settings "cmake.define.GEMCUT_WERROR=${CI:-false}" \
     "git+$url@$(git -C repository rev-parse HEAD)"
   from_wheel/bin/pip install --quiet --cache-dir pip "$(find pip -name 'gemcut-*.whl')"
   local ufcx
@@ -108,7 +110,7 @@ step_fetch() {
 
 # coffee alone must look for none of the other libraries.
 step_coffee() {
-  build "$root" coffee -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None \
+  build repository coffee -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3,OpenCL}=ON
   cmake --install coffee --prefix coffee/installed >/dev/null
   [[ $(ls coffee/installed/lib*/*.a) == */libgemcut_coffee.a ]]

@@ -6,9 +6,14 @@ import sys
 import basix
 import basix.ufl
 import numpy as np
+import pytest
 import ufl
+from compilers import gemcut_source, is_form
+from test_sweep import GROUPS
 
+from gemcut import _core
 from gemcut.dolfinx import compile_forms
+from gemcut.ufcx import core_options, named_expression, named_form
 
 
 def mass(element=None):
@@ -46,3 +51,16 @@ def test_elements_that_differ_by_a_hair_have_their_own_kernels(tmp_path):
         for factor in (1, 1 + 1e-9)
     ]
     assert sources[0] != sources[1]
+
+
+@pytest.mark.slow
+def test_no_form_of_the_sweep_gets_the_code_of_another(tmp_path):
+    for make, *arguments in GROUPS:
+        for name, item in make(*arguments).items():
+            named = (
+                named_form("0_a", item, {}) if is_form(item) else named_expression("0_a", *item, {})
+            )
+            source = _core.cached_ufcx("case", [named], core_options({}), tmp_path)[2]
+            is_same = source == gemcut_source([item])
+            assert is_same, name
+    assert len(entries(tmp_path)) > 1000
