@@ -84,7 +84,7 @@ bool compare(const char* name, const Form& form, HandWritten by_hand, bool timed
 bool announce_opencl() {
   try {
     fmt::print("  OpenCL runs on {}.\n  Its times include the launch and the copies.\n\n",
-               gemcut::backends::opencl_device_name());
+               gemcut::backends::Accelerator::usual(Device::opencl).info().name);
     return true;
   } catch (const gemcut::Error& error) {
     fmt::print("  OpenCL is left out: {}\n\n", error.what());

@@ -1,6 +1,7 @@
 gemcut_library(forms
   algebra.cpp
   basix_element.cpp
+  batch.cpp
   cached.cpp
   calculus.cpp
   cell.cpp

@@ -3,6 +3,7 @@
 
 #include <gemcut/forms/algebra.hpp>
 #include <gemcut/forms/basix_element.hpp>
+#include <gemcut/forms/batch.hpp>
 #include <gemcut/forms/calculus.hpp>
 #include <gemcut/forms/checker.hpp>
 #include <gemcut/forms/cut_kernel.hpp>

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <gemcut/forms/batch.hpp>
 #include <gemcut/forms/cached.hpp>
 #include <gemcut/forms/checker.hpp>
 #include <gemcut/forms/kernel.hpp>
@@ -13,46 +14,49 @@
 namespace gemcut::forms {
 namespace {
 
-const Convention convention{gem::Output::Mode::overwrite, false};
-
-impero::Batch batch_for(const ElementProgram& element) {
-  const gem::Exprs& parameters = element.program.parameters;
-  const auto is_taken = [&](const std::string& name) {
-    return std::ranges::any_of(parameters,
-                               [&](const gem::Expr& p) { return p.symbol().name == name; });
-  };
-  std::string count = "count";
-  while (is_taken(count)) count += '_';
-  impero::Batch batch{gem::size(count)};
-  for (std::size_t k = 0; k < element.functions.size(); ++k) {
-    if (terminal_of(element.functions[k].value())->kind != Terminal::Kind::constant) continue;
-    batch.shared.push_back(parameters[first_function + k].symbol().name);
-  }
-  return batch;
-}
+Convention convention_for(int lanes) { return {gem::Output::Mode::overwrite, false, lanes > 1}; }
 
 Options unchecked(Options options) {
   options.check = false;
   return options;
 }
 
-template <class AnyKernel>
-AnyKernel compile_as(const Form& form, const Options& options) {
-  const Form part = only_part(form);
-  const ElementProgram element = cached_integral_program(part, unchecked(options), convention);
-  if (!options.check) return {element, options};
+/// Lanes of cells are for one thread of the host, and flatten each array.
+int lanes_of_batch(const Options& options, bool is_on_cells, std::int64_t matrix_entries) {
+  const bool is_plain = options.threads.count == 1 && !options.linearisation.flatten;
+  return options.device == Device::host
+             ? lanes_for(options, is_on_cells && is_plain, matrix_entries)
+             : 1;
+}
+
+/// An element program, and its checker if the options ask for one.
+using Checked = std::pair<ElementProgram, std::shared_ptr<const Checker>>;
+
+Checked program_for(const Form& part, const Options& options, int lanes) {
+  const ElementProgram element =
+      cached_integral_program(part, unchecked(options), convention_for(lanes));
+  if (!options.check) return {element, nullptr};
   const DType type = options.scalar_type;
-  return {element, options,
+  return {element,
           std::make_shared<Checker>(element, integrands_of(part, element.entity_cell, type), type)};
 }
 
-template <class AnyKernel>
-AnyKernel compile_as(const Expr& expr, const Points& points, const Options& options) {
+Checked program_for(const Expr& expr, const Points& points, const Options& options) {
   const ElementProgram element =
-      cached_expression_program(expr, points, unchecked(options), convention);
-  if (!options.check) return {element, options};
+      cached_expression_program(expr, points, unchecked(options), convention_for(1));
+  if (!options.check) return {element, nullptr};
   const std::vector<Checker::Integrand> integrands{{expr.value(), points}};
-  return {element, options, std::make_shared<Checker>(element, integrands, options.scalar_type)};
+  return {element, std::make_shared<Checker>(element, integrands, options.scalar_type)};
+}
+
+backends::Executable executable_for(const ElementProgram& element, const Options& options,
+                                    std::optional<int> lanes) {
+  if (!lanes) return backends::Executable{element.program, options.for_backend()};
+  if (lanes == 1) {
+    return backends::Executable{element.program, options.for_backend(), batch_for(element)};
+  }
+  return {backends::loop_in_lanes(element.program, batch_for(element), *lanes),
+          options.for_backend()};
 }
 
 /// The entities' numbers, and their permutations.
@@ -66,10 +70,9 @@ std::array<Buffer, 2> selectors_of(std::span<const Entity> entities) {
 
 }  // namespace
 
-KernelBase::KernelBase(const ElementProgram& element, const Options& options, bool batched,
-                       std::shared_ptr<const Checker> checker)
-    : executable_(element.program, options.for_backend(),
-                  batched ? std::optional{batch_for(element)} : std::nullopt),
+KernelBase::KernelBase(const ElementProgram& element, const Options& options,
+                       std::optional<int> batch_lanes, std::shared_ptr<const Checker> checker)
+    : executable_(executable_for(element, options, batch_lanes)),
       selector_count_(element.program.parameters.size() - first_function -
                       element.functions.size()),
       entity_cell_(element.entity_cell),
@@ -144,19 +147,28 @@ void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
 }
 
 Kernel compile(const Form& form, const Options& options) {
-  return compile_as<Kernel>(form, options);
+  const auto [element, checker] = program_for(only_part(form), options, 1);
+  return {element, options, checker};
 }
 
 BatchKernel compile_batch(const Form& form, const Options& options) {
-  return compile_as<BatchKernel>(form, options);
+  const Form part = only_part(form);
+  std::int64_t entries = part.rank() < 2 || options.diagonal ? 0 : 1;
+  for (const Argument& argument : part.arguments()) entries *= argument.space().dof_count();
+  const int lanes = lanes_of_batch(
+      options, part.with_vanished().front().measure.type == IntegralType::cell, entries);
+  const auto [element, checker] = program_for(part, options, lanes);
+  return {element, options, checker, lanes};
 }
 
 Kernel compile(const Expr& expr, const Points& points, const Options& options) {
-  return compile_as<Kernel>(expr, points, options);
+  const auto [element, checker] = program_for(expr, points, options);
+  return {element, options, checker};
 }
 
 BatchKernel compile_batch(const Expr& expr, const Points& points, const Options& options) {
-  return compile_as<BatchKernel>(expr, points, options);
+  const auto [element, checker] = program_for(expr, points, options);
+  return {element, options, checker, lanes_of_batch(options, false, 0)};
 }
 
 }  // namespace gemcut::forms

@@ -79,7 +79,7 @@ class KernelBase {
   const std::string& source() const { return executable_.source(); }
 
  protected:
-  KernelBase(const ElementProgram& element, const Options& options, bool batched,
+  KernelBase(const ElementProgram& element, const Options& options, std::optional<int> batch_lanes,
              std::shared_ptr<const Checker> checker);
 
   /// `entities` has a number and a permutation for each side of each item.
@@ -106,7 +106,7 @@ class Kernel : public KernelBase {
  public:
   Kernel(const ElementProgram& program, const Options& options,
          std::shared_ptr<const Checker> checker = {})
-      : KernelBase(program, options, false, std::move(checker)) {}
+      : KernelBase(program, options, std::nullopt, std::move(checker)) {}
 
   /// `tensor` is test DoFs by trial DoFs, and `coordinates` is nodes by geometric dimension. A
   /// binding for a function that the form lacks is ignored. On an interior facet, give two
@@ -123,8 +123,8 @@ class Kernel : public KernelBase {
 class BatchKernel : public KernelBase {
  public:
   BatchKernel(const ElementProgram& program, const Options& options,
-              std::shared_ptr<const Checker> checker = {})
-      : KernelBase(program, options, true, std::move(checker)) {}
+              std::shared_ptr<const Checker> checker = {}, int lanes = 1)
+      : KernelBase(program, options, lanes, std::move(checker)) {}
 
   /// Each array, constants aside, holds what a Kernel takes for each of `count` items in turn.
   void operator()(std::int64_t count, const Buffer& tensors, const Buffer& coordinates,

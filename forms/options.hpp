@@ -9,9 +9,11 @@
 
 namespace gemcut::forms {
 
+using backends::Accelerator;
 using backends::Arch;
 using backends::Device;
 using backends::Linearisation;
+using backends::Mapping;
 using backends::Placement;
 using backends::Threads;
 using gem::DType;
@@ -35,6 +37,11 @@ struct Options {
   /// Whether each call of a Kernel or a BatchKernel ends by looking for a degenerate cell, a NaN or
   /// an infinity, and throws a NumericalError that says where the first arose.
   bool check = false;
+  /// Whether a kernel for many cells puts them in the host's vector lanes. By default it does where
+  /// that is faster.
+  std::optional<bool> cells_in_lanes{};
+  std::optional<Accelerator> accelerator{};  ///< For OpenCL and CUDA, if not the usual one.
+  Mapping mapping = Mapping::automatic;
 
   backends::Options for_backend() const {
     return {.device = device,
@@ -42,7 +49,9 @@ struct Options {
             .observer = observer,
             .threads = threads,
             .placement = placement,
-            .linearisation = linearisation};
+            .linearisation = linearisation,
+            .accelerator = accelerator,
+            .mapping = mapping};
   }
 };
 

@@ -47,6 +47,33 @@ TEMPLATE_TEST_CASE("Each scalar type gives the same matrix", "[forms]", float, s
   }
 }
 
+TEST_CASE("Cells in the lanes give what one cell at a time does", "[forms]") {
+  const SampleCell cell{Cell::quadrilateral};
+  const Space V{cell.mesh, lagrange(3)};
+  const auto [u, v] = arguments(V);
+  const Coefficient w{V};
+  const Constant c;
+  const Form a = c * exp(w) * inner(grad(u), grad(v)) * dx({.degree = 7});
+  const Form form = std::array{action(a, w), a, w * u * v * ds}.at(GENERATE(0, 1, 2));
+  const BatchKernel in_lanes = compile_batch(form, {.arch = Arch::avx2, .cells_in_lanes = true});
+  const BatchKernel in_turn = compile_batch(form, {.cells_in_lanes = false});
+  CHECK_THAT(in_lanes.source(), has("++group"));
+  CHECK_THAT(in_turn.source(), !has("++group"));
+  for (const int count : {0, 1, 4, 11}) {
+    Reals x;
+    std::vector<Entity> facets;
+    for (int k = 0; k < count; ++k) {
+      x = joined(x, added(cell.coordinates, 0.05, random_reals(8, k)));
+      if (form.parts()[0].first != IntegralType::cell) facets.push_back({k % 4});
+    }
+    const Reals values = random_reals(16 * count);
+    Reals found(count * (form.rank() == 1 ? 16 : 256), NAN), expected = found;
+    in_lanes(count, found, x, {{w, values}, {c, 2.0}}, facets);
+    in_turn(count, expected, x, {{w, values}, {c, 2.0}}, facets);
+    CHECK(distance(found, expected) < 1e-13);
+  }
+}
+
 TEST_CASE("Complex forms conjugate as UFL does", "[forms]") {
   const SampleCell cell{Cell::interval, unmoved};
   const auto [u, v] = arguments(Space{cell.mesh, lagrange(1)});

@@ -1,0 +1,87 @@
+// How an element program is run for many cells or entities.
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <gemcut/backends/device_code.hpp>
+#include <gemcut/coffee/print.hpp>
+#include <gemcut/forms/batch.hpp>
+#include <gemcut/forms/terminal.hpp>
+#include <gemcut/gem/error.hpp>
+#include <gemcut/gem/print.hpp>
+#include <gemcut/gem/tensor.hpp>
+
+namespace gemcut::forms {
+namespace {
+
+std::string how_to_launch(const backends::DeviceCode& code) {
+  using Intent = impero::Parameter::Intent;
+  std::string text = "Each function takes these, in order:\n";
+  for (const auto& [variable, intent] : code.parameters) {
+    const char* use = intent == Intent::size      ? "by value"
+                      : intent == Intent::in      ? "read"
+                      : intent == Intent::scratch ? "scratch"
+                                                  : "written";
+    text += fmt::format("  {}: {}{}, {}\n", variable.symbol().name, name_of(variable.dtype()),
+                        gem::to_string(variable.shape()), use);
+  }
+  for (const auto& [function, groups, shape] : code.launches) {
+    text += fmt::format("Launch {} on {} groups of ({}) work-items.\n", function,
+                        gem::Printer{}.print(groups), fmt::join(shape, ", "));
+  }
+  return to_source(coffee::Comment{text}) + '\n';
+}
+
+}  // namespace
+
+impero::Batch batch_for(const ElementProgram& element) {
+  const gem::Exprs& parameters = element.program.parameters;
+  const auto is_taken = [&](const std::string& name) {
+    return std::ranges::any_of(parameters,
+                               [&](const gem::Expr& p) { return p.symbol().name == name; });
+  };
+  std::string count = "count";
+  while (is_taken(count)) count += '_';
+  impero::Batch batch{gem::size(count)};
+  for (std::size_t k = 0; k < element.functions.size(); ++k) {
+    if (terminal_of(element.functions[k].value())->kind != Terminal::Kind::constant) continue;
+    batch.shared.push_back(parameters[first_function + k].symbol().name);
+  }
+  return batch;
+}
+
+int lanes_for(const Options& options, bool share_tables, std::int64_t matrix_entries) {
+  // A copy of a larger matrix for each lane would crowd the cache.
+  constexpr std::int64_t most_entries = 150;
+  if (!options.cells_in_lanes.value_or(share_tables && matrix_entries <= most_entries)) return 1;
+  const int bytes = static_cast<int>(size_of(part_type(options.scalar_type)));
+  return std::max(target_for(options.arch).vector_bytes / bytes, 1);
+}
+
+std::map<std::string, std::string> device_sources(const Form& form, const Options& options) {
+  if (!is_accelerator(options.device)) {
+    throw InputError("device_sources(): expected OpenCL or CUDA");
+  }
+  std::map<std::string, std::string> sources;
+  for (const auto& [type, subdomain] : form.parts()) {
+    const Mesh mesh = mesh_of(form);
+    const std::vector<Cell> cells = entity_cells(mesh.cell(), entity_dimension(type, mesh));
+    const std::set<Cell> shapes(cells.begin(), cells.end());
+    for (const Cell shape : shapes) {
+      Options own = options;
+      own.entity_cell = shape;
+      const ElementProgram element =
+          integral_program(form.part(type, subdomain), own, {gem::Output::Mode::overwrite, false});
+      const backends::DeviceCode code =
+          generate_for_device(element.program, batch_for(element), {}, own.for_backend());
+      std::string name{name_of(type)};
+      if (subdomain != everywhere) name += fmt::format("_{}", subdomain);
+      if (shapes.size() > 1) name += fmt::format("_{}", name_of(shape));
+      sources[name] = how_to_launch(code) + code.source;
+    }
+  }
+  return sources;
+}
+
+}  // namespace gemcut::forms
