@@ -3,8 +3,11 @@ gemcut_library(assembly
   arrays.cpp
   assembler.cpp
   colouring.cpp
+  device_kernel.cpp
+  device_product.cpp
   dofs.cpp
   domain.cpp
+  host_product.cpp
   items.cpp
   matrix.cpp
   mesh_kernel.cpp

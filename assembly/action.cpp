@@ -23,30 +23,6 @@ double bytes_stored(const gem::InvariantSplit& split) {
   return bytes;
 }
 
-struct Candidate {
-  Candidate(MeshProgram mesh_program, int lanes) : program(std::move(mesh_program)) {
-    const impero::Target target = target_for(program.options().arch);
-    const gem::CostModel model = backends::cost_model_for(target, lanes);
-    const gem::Program body = backends::optimise(program.body(), target, lanes);
-    const gem::Exprs varying{gem::as_pairs(program.trial())};
-    const std::string stem = program.fresh("stored");
-
-    // A gathered entry takes two loads for each lane. A stored one is prefetched, and takes about
-    // the time of an instruction for each eight bytes.
-    const double bytes = lanes * double(size_of(part_type(program.options().scalar_type)));
-    gem::LoadCosts loads{2.0 * lanes, bytes / 8};
-    split = split_invariant(body, varying, model, loads, stem);
-    // It takes twice that if it pushes the temporaries out of the first cache.
-    if (lanes * bytes_stored(split) > double(target.level1_bytes)) {
-      loads.stored *= 2;
-      split = split_invariant(body, varying, model, loads, stem);
-    }
-  }
-
-  MeshProgram program;
-  gem::InvariantSplit split;
-};
-
 /// A name that the element program gives to none of its other parameters.
 std::string name_for_the_vector(const forms::Form& form) {
   const std::vector<forms::Terminal> terminals = forms::terminals_in(form.roots());
@@ -55,31 +31,57 @@ std::string name_for_the_vector(const forms::Form& form) {
   return name;
 }
 
-}  // namespace
-
-Action::Action(const Part& part, const Assembler& assembler, const Dofs& rows,
-               const Dofs& columns) {
+/// `split` is given a function that splits a body for some costs of loads, and picks those.
+template <class Split>
+Action cheaper_action(const Part& part, const Assembler& assembler, const Dofs& columns,
+                      const impero::Target& target, int lanes, Split split) {
   Options options = assembler.options();
   options.diagonal = false;
-  const int lanes = part.lanes(options);
-  const std::string name = name_for_the_vector(part.form);
+  const auto planned = [&](MeshProgram program) {
+    const gem::Program body = backends::optimise(program.body(), target, lanes);
+    const std::string stem = program.fresh("stored");
+    gem::InvariantSplit parts = split([&](const gem::LoadCosts& loads) {
+      return split_invariant(body, {gem::as_pairs(program.trial())},
+                             backends::cost_model_for(target, lanes), loads, stem);
+    });
+    return Action{std::move(program), std::move(parts), lanes};
+  };
 
+  const std::string name = name_for_the_vector(part.form);
   const gem::Expr dofs =
       gem::variable(name, {part.items.sides() * columns.space().dof_count()},
                     is_complex(options.scalar_type) ? gem::DType::complex128 : gem::DType::float64);
-  Candidate by_tangent{
-      {part, assembler, part.element_program(part.form, options, lanes, dofs), &columns}, lanes};
+  Action by_tangent =
+      planned({part, assembler, part.element_program(part.form, options, lanes, dofs), &columns});
   const forms::Coefficient x{columns.space(), name};
-  Candidate as_written{
-      {part, assembler, part.element_program(action(part.form, x), options, lanes), &columns, x},
-      lanes};
+  Action as_written = planned(
+      {part, assembler, part.element_program(action(part.form, x), options, lanes), &columns, x});
+  return std::move(as_written.split.cost < by_tangent.split.cost ? as_written : by_tangent);
+}
 
-  auto& [program, split] = as_written.split.cost < by_tangent.split.cost ? as_written : by_tangent;
-  program.store(split.once);
-  if (!split.once.outputs.empty()) {
-    setup.emplace(program, split.once, std::vector<gem::Program>{}, lanes, &store);
-  }
-  product.emplace(program, split.each_run, program.add_to_vector(rows), lanes, &store);
+}  // namespace
+
+Action plan_action(const Part& part, const Assembler& assembler, const Dofs& columns, int lanes) {
+  const impero::Target target = target_for(assembler.options().arch);
+  return cheaper_action(part, assembler, columns, target, lanes, [&](const auto& split_with) {
+    // A gathered entry takes two loads for each lane. A stored one is prefetched, and takes about
+    // the time of an instruction for each eight bytes.
+    const double bytes = lanes * double(size_of(part_type(assembler.options().scalar_type)));
+    const gem::InvariantSplit split = split_with({2.0 * lanes, bytes / 8});
+    // It takes twice that if it pushes the temporaries out of the first cache.
+    return lanes * bytes_stored(split) > double(target.level1_bytes)
+               ? split_with({2.0 * lanes, bytes / 4})
+               : split;
+  });
+}
+
+Action plan_action_for_gpu(const Part& part, const Assembler& assembler, const Dofs& columns) {
+  // Stored values are interleaved for a warp. A GPU runs tens of instructions for each real that
+  // memory brings it, and neighbours share most of what is gathered.
+  constexpr int warp = 32;
+  return cheaper_action(part, assembler, columns, {}, warp, [](const auto& split_with) {
+    return split_with({12, 24});
+  });
 }
 
 }  // namespace gemcut::assembly

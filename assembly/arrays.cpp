@@ -12,8 +12,15 @@ void require_countable(std::int64_t count, std::string_view what) {
   }
 }
 
+void require_on_host(const Buffer& buffer, std::string_view what) {
+  if (buffer.on_device) {
+    throw InputError(fmt::format("{} must be on the host, not on a device", what));
+  }
+}
+
 std::vector<std::int32_t> checked_indices(const Buffer& indices, std::int64_t bound,
                                           std::string_view what) {
+  require_on_host(indices, what);
   if (!is_integer(indices.dtype)) {
     throw InputError(fmt::format("{} must be integers, not {}", what, name_of(indices.dtype)));
   }

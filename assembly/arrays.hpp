@@ -31,6 +31,8 @@ constexpr std::int64_t max_count = std::numeric_limits<std::int32_t>::max();
 /// Throws if there are more of `what` than that.
 void require_countable(std::int64_t count, std::string_view what);
 
+void require_on_host(const Buffer& buffer, std::string_view what);
+
 /// The entries in row-major order. Throws, naming `what`, unless they are integers in [0, bound).
 std::vector<std::int32_t> checked_indices(const Buffer& indices, std::int64_t bound,
                                           std::string_view what);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/assembly/assembler.hpp>
+#include <gemcut/backends/device_array.hpp>
 #include <gemcut/forms/terminal.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -19,6 +20,7 @@ std::string name_of(const forms::Expr& function) {
 }
 
 bool overlap(const Buffer& a, const Buffer& b) {
+  if (a.on_device || b.on_device) return backends::are_one_device_array(a, b);
   const auto x = reinterpret_cast<std::uintptr_t>(a.data);
   const auto y = reinterpret_cast<std::uintptr_t>(b.data);
   return std::max(x, y) < std::min(x + bytes_of(a), y + bytes_of(b));
@@ -37,12 +39,14 @@ void require_numbering(const Dofs& dofs, const forms::Space& space, const Domain
 }  // namespace
 
 Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<Dofs>& arguments,
-                     const Inputs& inputs, Options options)
+                     const Inputs& inputs, Options options, bool may_use_accelerator)
     : domain_(std::move(domain)),
       coordinates_(domain_.coordinates()),
       options_(std::move(options)) {
-  if (options_.device != forms::Device::host) {
-    throw UnsupportedError("assembly runs on the host only");
+  if (options_.device != forms::Device::host &&
+      !(may_use_accelerator && is_accelerator(options_.device))) {
+    throw UnsupportedError(
+        "assembly runs on the host, except that an operator may use OpenCL or CUDA");
   }
   if (constexpr int most = 1024; options_.threads.count < 0 || options_.threads.count > most) {
     throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most,
@@ -123,14 +127,15 @@ std::vector<Buffer> Assembler::arrays(const Buffer& trial) const {
   return all;
 }
 
-void Assembler::require_input(const Buffer& buffer, std::int64_t count,
-                              std::string_view what) const {
+void Assembler::require_input(const Buffer& buffer, std::int64_t count, std::string_view what,
+                              bool may_be_on_device) const {
+  if (!may_be_on_device) require_on_host(buffer, what);
   require_dense(buffer, count, options_.scalar_type, what);
 }
 
 void Assembler::require_output(const Buffer& buffer, std::int64_t count, std::string_view what,
-                               std::initializer_list<Buffer> others) const {
-  require_input(buffer, count, what);
+                               std::initializer_list<Buffer> others, bool may_be_on_device) const {
+  require_input(buffer, count, what, may_be_on_device);
   if (!buffer.writable) throw InputError(fmt::format("{} is const, but is to be written", what));
   std::vector<Buffer> read = arrays();
   read.insert(read.end(), others);

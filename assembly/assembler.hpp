@@ -46,15 +46,17 @@ class Assembler {
   /// Throws unless the form has an argument in the space of each of `arguments`, and no other, and
   /// each of its functions has an input that fits. Other inputs are dropped.
   Assembler(const forms::Form& form, Domain domain, const std::vector<Dofs>& arguments,
-            const Inputs& inputs, Options options);
+            const Inputs& inputs, Options options, bool may_use_accelerator = false);
 
   /// By slot.
   std::vector<Buffer> arrays(const Buffer& trial = {}) const;
 
-  void require_input(const Buffer& buffer, std::int64_t count, std::string_view what) const;
+  void require_input(const Buffer& buffer, std::int64_t count, std::string_view what,
+                     bool may_be_on_device = false) const;
   /// Besides, it must be writable and lie apart from the inputs and from `others`.
   void require_output(const Buffer& buffer, std::int64_t count, std::string_view what,
-                      std::initializer_list<Buffer> others = {}) const;
+                      std::initializer_list<Buffer> others = {},
+                      bool may_be_on_device = false) const;
 
  private:
   void require_fit(const Input& input) const;

@@ -33,6 +33,7 @@ Domain::Domain(forms::Mesh mesh, const View& coordinates, const Buffer& cell_nod
 }
 
 Buffer Domain::as_rows(const Buffer& coordinates) const {
+  require_on_host(coordinates, "the coordinates");
   if (!is_real(coordinates.dtype)) {
     throw InputError(
         fmt::format("the coordinates must be reals, not {}", name_of(coordinates.dtype)));

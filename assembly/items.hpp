@@ -40,6 +40,7 @@ class Items {
   /// The rows of a map with a row for each cell, for each side of each item in turn.
   IndexArray rows_of(const IndexArray& map, int width) const;
 
+  std::int64_t block_size() const { return block_size_; }
   /// Of each block.
   const std::vector<std::vector<Run>>& runs() const { return runs_; }
   const TaskGraph& blocks() const { return blocks_; }

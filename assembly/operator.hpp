@@ -22,7 +22,7 @@ class Operator : public Assembler {
   std::int64_t rows() const { return rows_.count(); }
   std::int64_t cols() const { return columns_.count(); }
 
-  /// Overwrites `y` with the product.
+  /// Overwrites `y` with the product. On an accelerator, either vector may be a DeviceArray.
   void apply(const Buffer& x, const Buffer& y) const { apply(false, x, y); }
   /// With the transpose, which conjugates nothing.
   void apply_transpose(const Buffer& x, const Buffer& y) const { apply(true, x, y); }
@@ -32,15 +32,13 @@ class Operator : public Assembler {
 
   /// The bytes that `apply` keeps: its maps, its stored values, and the copies that guard those.
   std::size_t stored_bytes() const;
-  /// The generated C of `apply`.
+  /// The generated source of `apply`.
   std::string source() const;
 
  private:
   struct State;
 
   void apply(bool transposed, const Buffer& x, const Buffer& y) const;
-  /// With no regard for constraints. The state must be locked.
-  void multiply(bool transposed, const Buffer& x, const Buffer& y) const;
 
   forms::Form form_;
   Dofs rows_, columns_;

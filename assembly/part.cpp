@@ -2,24 +2,14 @@
 #include <algorithm>
 
 #include <gemcut/assembly/part.hpp>
+#include <gemcut/forms/batch.hpp>
 #include <gemcut/forms/cached.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::assembly {
-namespace {
-
-int lanes_of(const Options& options) {
-  const int bytes = static_cast<int>(size_of(part_type(options.scalar_type)));
-  return std::max(target_for(options.arch).vector_bytes / bytes, 1);
-}
-
-}  // namespace
 
 int Part::lanes(const Options& options, std::int64_t matrix_entries) const {
-  // A large matrix fills the lanes by itself, and a copy for each lane would crowd the cache.
-  constexpr std::int64_t most_entries = 150;
-  const bool share_tables = type == IntegralType::cell || items.is_grouped();
-  return share_tables && matrix_entries <= most_entries ? lanes_of(options) : 1;
+  return lanes_for(options, type == IntegralType::cell || items.is_grouped(), matrix_entries);
 }
 
 forms::ElementProgram Part::element_program(const forms::Form& of, Options options, int lanes,
@@ -32,6 +22,7 @@ forms::ElementProgram Part::element_program(const forms::Form& of, Options optio
 std::vector<Part> parts_of(const forms::Form& form, const Assembler& assembler, const Dofs* rows,
                            const Dofs* columns) {
   const Domain& domain = assembler.domain();
+  const Options& options = assembler.options();
   std::vector<Part> parts;
   for (const auto& [type, subdomain] : form.parts()) {
     const IndexArray all = domain.entities(type, subdomain);
@@ -48,8 +39,8 @@ std::vector<Part> parts_of(const forms::Form& form, const Assembler& assembler, 
     }
     for (auto& [shape, entities] : by_shape) {
       Items items{type, std::move(entities), domain, rows, columns};
-      if (type != IntegralType::cell && columns == nullptr) {
-        items.group_by_placement(domain, lanes_of(assembler.options()));
+      if (type != IntegralType::cell && columns == nullptr && !is_accelerator(options.device)) {
+        items.group_by_placement(domain, lanes_for(options, true));
       }
       parts.push_back({form.part(type, subdomain), type, shape, std::move(items)});
     }
