@@ -1,8 +1,12 @@
 gemcut_library(backends
+  accelerator.cpp
   array_kernel.cpp
   cache.cpp
   code.cpp
   compiler.cpp
+  device_array.cpp
+  device_code.cpp
+  device_runtime.cpp
   einsum_cache.cpp
   einsum_layout.cpp
   executable.cpp
@@ -31,11 +35,20 @@ target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
 gemcut_add_identity(gemcut_backends)
 
 if(GEMCUT_OPENCL)
-  target_sources(gemcut_backends PRIVATE opencl_runtime.cpp)
+  target_sources(gemcut_backends PRIVATE opencl_driver.cpp)
   target_include_directories(gemcut_backends SYSTEM PRIVATE "${OPENCL_HPP_DIR}")
   target_link_libraries(gemcut_backends PRIVATE OpenCL::OpenCL)
   target_compile_definitions(gemcut_backends PRIVATE
     CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120)
 else()
   target_sources(gemcut_backends PRIVATE opencl_absent.cpp)
+endif()
+
+if(GEMCUT_CUDA)
+  target_sources(gemcut_backends PRIVATE cuda_driver.cpp)
+  set_source_files_properties(cuda_driver.cpp PROPERTIES
+    COMPILE_OPTIONS "-isystem;${CUDA_HEADER_DIR}"
+    COMPILE_DEFINITIONS GEMCUT_NVRTC_LIBRARY="${CUDA_nvrtc_LIBRARY}")
+else()
+  target_sources(gemcut_backends PRIVATE cuda_absent.cpp)
 endif()

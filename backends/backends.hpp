@@ -1,6 +1,7 @@
 // gemcut::backends: turns a program into C or OpenCL C, and builds and runs it.
 #pragma once
 
+#include <gemcut/backends/device_array.hpp>
 #include <gemcut/backends/executable.hpp>
 #include <gemcut/backends/jit.hpp>
 #include <gemcut/backends/lower.hpp>

@@ -78,6 +78,7 @@ struct Buffer {
   std::int64_t rows = 0, columns = 0, row_stride = 0, column_stride = 0;
   gem::DType dtype = gem::DType::float64;
   bool writable = false;
+  bool on_device = false;  ///< Whether `data` is a DeviceArray, and not the entries.
 };
 
 }  // namespace gemcut::backends

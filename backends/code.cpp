@@ -22,9 +22,9 @@ gem::Encoder key_for(const gem::Program& program, const std::optional<impero::Ba
 }
 
 gem::Encoder key_for(const ItemLoop& loop) {
-  const auto& [name, stages, parameters, batch, lanes, interleaved, padded] = loop;
+  const auto& [name, stages, parameters, batch, lanes, interleaved, padded, independent_run] = loop;
   gem::Encoder key;
-  key(Input::item_loop, name, stages, parameters, lanes, interleaved, padded);
+  key(Input::item_loop, name, stages, parameters, lanes, interleaved, padded, independent_run);
   encode_batch(key, batch);
   return key;
 }
@@ -33,11 +33,13 @@ void encode(gem::Encoder& key, const impero::Target& target, const Options& opti
   const auto& [vector_bytes, registers, stack, level1, level2, is_full_c, offloads] = target;
   key(vector_bytes, registers, stack, level1, level2, is_full_c, offloads);
 
-  const auto& [device, arch, accumulates, observer, threads, placement, linearisation] = options;
+  const auto& [device, arch, accumulates, observer, threads, placement, linearisation, accelerator,
+               mapping] = options;
   const auto& [count, least_work] = threads;
   const auto& [overflow, stack_bytes, reuse] = placement;
   const auto& [flatten, macros, narrow] = linearisation;
-  key(device, arch, accumulates, count, least_work, overflow, stack_bytes, reuse, macros, narrow);
+  key(device, arch, accumulates, count, least_work, overflow, stack_bytes, reuse, macros, narrow,
+      mapping);
   if (observer || flatten) key.give_up();
 }
 

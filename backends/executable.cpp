@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <gemcut/backends/device_array.hpp>
 #include <gemcut/backends/executable.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
@@ -67,6 +68,7 @@ RawArgument hull_of(const Buffer& matrix) {
 
 /// Two blocks of one matrix may interleave without sharing an entry.
 bool overlap(const Buffer& a, const Buffer& b) {
+  if (a.on_device || b.on_device) return are_one_device_array(a, b);
   if (!overlap(hull_of(a), hull_of(b))) return false;
   if (a.is_row_major() && b.is_row_major()) return true;
   std::vector<RawArgument> entries;
@@ -165,8 +167,8 @@ void transfer(const Buffer& matrix, void* image) {
 Executable::Executable(const gem::Program& program, const Options& options,
                        const std::optional<impero::Batch>& batch)
     : Executable(gem::parameters_of(program), batch, options,
-                 options.device == Device::opencl ? build_for_opencl(program, options, batch)
-                                                  : build_for_host(program, options, batch)) {}
+                 is_accelerator(options.device) ? build_for_device(program, options, batch)
+                                                : build_for_host(program, options, batch)) {}
 
 Executable::Executable(const ItemLoop& loop, const Options& options)
     : Executable(loop.parameters, loop.batch, options, build_for_host(loop, options)) {}
@@ -234,7 +236,7 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Buffer& buffer = *arguments[i];
     const Expected& expected = expected_[i];
-    if (buffer.size() != expected.count || buffer.dtype != expected.dtype ||
+    if (buffer.on_device || buffer.size() != expected.count || buffer.dtype != expected.dtype ||
         (expected.is_output && !buffer.writable) || !rows_fit(buffer, expected.extents)) {
       return false;
     }
@@ -289,6 +291,12 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
     }
     if (const auto& bound = expected_[i].bound_formula) {
       const std::int64_t limit = (*bound)(sizes);
+      if (buffer.on_device) {
+        Buffer image = buffer;
+        image.on_device = false;
+        image.data = raw[i].data = memory.allocate(raw[i].bytes + 1);
+        DeviceArray::of(buffer).read(image);
+      }
       if (const auto stray = stray_subscript(raw[i], buffer.dtype, limit)) {
         refuse(parameter, fmt::format("has {} at position {}, outside [0, {})", stray->second,
                                       stray->first, limit));
@@ -306,7 +314,14 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
     raw[i] = {nullptr, measure(runtime_->parameters[i].variable,
                                scratch_extents_[i - arguments.size()], sizes, extents)};
   }
-  runtime_->launch(raw, is_batched_ ? *arguments.back().size : 1);
+  const std::int64_t items = is_batched_ ? *arguments.back().size : 1;
+  std::pmr::vector<const DeviceArray*> resident{&memory};
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!arguments[i].buffer.on_device) continue;
+    resident.resize(raw.size());
+    resident[i] = &DeviceArray::of(arguments[i].buffer);
+  }
+  resident.empty() ? runtime_->launch(raw, items) : runtime_->launch_resident(raw, resident, items);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (expected_[i].is_output && raw[i].data != arguments[i].buffer.data) {
       transfer<false>(arguments[i].buffer, raw[i].data);

@@ -23,6 +23,8 @@ struct ItemLoop {
   /// Whether the items' arrays go on for `item_padding` more. Those are read but not used, which
   /// makes room for idle lanes and for prefetching.
   bool padded = false;
+  /// For a device. If not zero, consecutive runs of this many items never write the same entry.
+  std::int64_t independent_run = 0;
 };
 
 /// The batch with its items in the lanes, and its arrays as they are. The program overwrites its

@@ -1,5 +1,5 @@
-// Stands in for the OpenCL runtime in a build without it.
-#include <gemcut/backends/runtime.hpp>
+// Stands in for the OpenCL driver in a build without it.
+#include <gemcut/backends/driver.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
@@ -12,12 +12,8 @@ namespace {
 
 }  // namespace
 
-std::unique_ptr<Runtime> build_for_opencl(const gem::Program& /*program*/,
-                                          const Options& /*options*/,
-                                          const std::optional<impero::Batch>& /*batch*/) {
-  refuse();
-}
+std::vector<Accelerator> find_opencl_devices() { refuse(); }
 
-std::string opencl_device_name() { refuse(); }
+Accelerator Accelerator::of_queue(_cl_command_queue* /*queue*/) { refuse(); }
 
 }  // namespace gemcut::backends

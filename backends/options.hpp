@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <gemcut/backends/accelerator.hpp>
 #include <gemcut/impero/policy.hpp>
 #include <gemcut/impero/target.hpp>
 
@@ -29,11 +30,11 @@ impero::Target target_for(Arch arch);
 /// A GPU, as OpenMP target and OpenACC reach it.
 constexpr impero::Target offload_target{.registers = 32, .stack_bytes = 4 << 10, .offloads = true};
 
-enum class Device : std::uint8_t {
-  host,
-  opencl,
-  openmp_target,  ///< C with OpenMP's offload directives, built by the host's compiler.
-  openacc,        ///< The same with OpenACC's.
+/// How work is laid over an accelerator.
+enum class Mapping : std::uint8_t {
+  automatic,  ///< As suits the device.
+  cpu,
+  gpu,
 };
 
 using impero::Linearisation;
@@ -49,6 +50,8 @@ struct Options {
   Threads threads{};  ///< For the host.
   Placement placement{};
   Linearisation linearisation{};
+  std::optional<Accelerator> accelerator{};  ///< For OpenCL and CUDA, if not the usual one.
+  Mapping mapping = Mapping::automatic;
 };
 
 }  // namespace gemcut::backends

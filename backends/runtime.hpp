@@ -8,6 +8,7 @@
 
 #include <gemcut/backends/item_loop.hpp>
 #include <gemcut/backends/options.hpp>
+#include <gemcut/gem/error.hpp>
 #include <gemcut/gem/program.hpp>
 #include <gemcut/impero/batch.hpp>
 
@@ -19,6 +20,8 @@ struct RawArgument {
   std::size_t bytes;
 };
 
+class DeviceArray;
+
 class Runtime {
  public:
   virtual ~Runtime() = default;
@@ -27,6 +30,14 @@ class Runtime {
   /// number of threads may launch at once. It throws std::bad_alloc, before anything is written,
   /// if memory for the temporaries cannot be had.
   virtual void launch(std::span<RawArgument> arguments, std::int64_t items) const = 0;
+
+  /// The same, but where an entry of `resident` is not null, it stands for the argument's data.
+  /// Only an accelerator's runtime takes such arrays.
+  virtual void launch_resident(std::span<RawArgument> /*arguments*/,
+                               std::span<const DeviceArray* const> /*resident*/,
+                               std::int64_t /*items*/) const {
+    throw InputError("an array is on a device, but the kernel runs on the host");
+  }
 
   std::vector<impero::Parameter> parameters;
   std::string source;
@@ -42,11 +53,12 @@ std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Optio
 
 std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options);
 
-/// On the first GPU that has doubles, or else on the first device.
-std::unique_ptr<Runtime> build_for_opencl(const gem::Program& program, const Options& options,
-                                          const std::optional<impero::Batch>& batch);
+/// The one that the options name, or else the usual one of their kind.
+Accelerator accelerator_for(const Options& options);
 
-/// The name of that device. Throws if there is none.
-std::string opencl_device_name();
+/// For OpenCL and CUDA.
+std::unique_ptr<Runtime> build_for_device(const gem::Program& program, const Options& options,
+                                          const std::optional<impero::Batch>& batch);
+std::unique_ptr<Runtime> build_for_device(const ItemLoop& loop, const Options& options);
 
 }  // namespace gemcut::backends

@@ -5,6 +5,7 @@
 #include <span>
 
 #include <gemcut/backends/buffer.hpp>
+#include <gemcut/gem/error.hpp>
 
 namespace gemcut::arrays {
 
@@ -63,6 +64,7 @@ struct View {
  private:
   View(const backends::Buffer& buffer, int rank)
       : View(buffer.data, buffer.dtype, buffer.writable) {
+    if (buffer.on_device) throw InputError("an array program takes arrays on the host");
     add_axis({buffer.rows, buffer.row_stride});
     if (rank == 2) add_axis({buffer.columns, buffer.column_stride});
   }

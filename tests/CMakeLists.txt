@@ -14,6 +14,7 @@ add_executable(gemcut_tests
   arrays/kernels.cpp
   arrays/language.cpp
   arrays/random_programs.cpp
+  backends/accelerators.cpp
   backends/cache.cpp
   backends/eigen.cpp
   backends/executable.cpp
@@ -29,7 +30,8 @@ gemcut_warnings(gemcut_tests)
 target_include_directories(gemcut_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(gemcut_tests PRIVATE gemcut::backends Eigen3::Eigen Threads::Threads)
 target_compile_definitions(gemcut_tests PRIVATE
-  GEMCUT_TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" GEMCUT_TEST_OPENCL=$<BOOL:${GEMCUT_OPENCL}>)
+  GEMCUT_TEST_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" GEMCUT_TEST_OPENCL=$<BOOL:${GEMCUT_OPENCL}>
+  GEMCUT_TEST_CUDA=$<BOOL:${GEMCUT_CUDA}>)
 # The tests spend their time in the libraries and in the C compiler, so optimising them gains little.
 target_compile_options(gemcut_tests PRIVATE -O0)
 target_precompile_headers(gemcut_tests PRIVATE support/catch.hpp)

@@ -78,7 +78,7 @@ TEST_CASE("In a process without drivers", "[.]") {
   CHECK_REFUSED(EnvironmentError, "OpenCL",
                 backends::compile(program, {.device = backends::Device::opencl}));
   CHECK_REFUSED(EnvironmentError, GEMCUT_TEST_OPENCL ? "there is no OpenCL device" : "OpenCL",
-                backends::opencl_device_name());
+                backends::Accelerator::usual(backends::Device::opencl));
 }
 
 TEST_CASE("A missing OpenCL device is reported", "[backends]") {

@@ -1,0 +1,53 @@
+// An array that stays on a device between calls.
+#pragma once
+
+#include <optional>
+
+#include <gemcut/backends/accelerator.hpp>
+#include <gemcut/backends/buffer.hpp>
+
+namespace gemcut::backends {
+
+/// It goes wherever a kernel for its accelerator takes a Buffer. A call that is given only such
+/// arrays returns once its work is queued. Copies share the entries.
+class DeviceArray {
+ public:
+  /// Of zeros.
+  DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t count);
+  /// A copy of dense, row-major entries.
+  DeviceArray(const Accelerator& accelerator, const Buffer& values);
+  /// Over a toolkit's own `cl_mem`, or its pointer into the device's primary CUDA context.
+  DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t count, void* memory);
+
+  /// The array behind a buffer that is `on_device`.
+  static const DeviceArray& of(const Buffer& buffer) {
+    return *static_cast<const DeviceArray*>(buffer.data);
+  }
+  operator Buffer() const;
+
+  // These take dense entries of the array's dtype and size. `read` waits for the queue.
+  void write(const Buffer& values) const;
+  void read(const Buffer& values) const;
+  void zero() const;
+
+  const Accelerator& accelerator() const { return accelerator_; }
+  gem::DType dtype() const { return dtype_; }
+  std::int64_t size() const { return count_; }
+  /// The `cl_mem`, or the CUDA pointer.
+  void* memory() const { return memory_.get(); }
+
+ private:
+  std::size_t bytes() const;
+  void require_like(const Buffer& values) const;
+
+  Accelerator accelerator_;
+  gem::DType dtype_;
+  std::int64_t count_;
+  std::shared_ptr<void> memory_;
+};
+
+inline bool are_one_device_array(const Buffer& a, const Buffer& b) {
+  return a.on_device && b.on_device && DeviceArray::of(a).memory() == DeviceArray::of(b).memory();
+}
+
+}  // namespace gemcut::backends

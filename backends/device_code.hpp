@@ -1,0 +1,33 @@
+// The source of a program for an OpenCL or a CUDA device, and how to launch it.
+#pragma once
+
+#include <array>
+
+#include <gemcut/backends/item_loop.hpp>
+#include <gemcut/backends/options.hpp>
+#include <gemcut/impero/loop_tree.hpp>
+
+namespace gemcut::backends {
+
+/// One call of a function of the source. It takes all of the code's parameters.
+struct Launch {
+  std::string function;
+  gem::Expr groups;  ///< Along the first dimension, as a formula in the sizes.
+  std::array<int, 3> group_shape;
+};
+
+struct DeviceCode {
+  std::string source;
+  /// The program's, then the batch's count if there is one, then any scratch arrays.
+  std::vector<impero::Parameter> parameters;
+  std::vector<Launch> launches;  ///< They run in turn.
+};
+
+/// `options.device` picks the language.
+DeviceCode generate_for_device(const gem::Program& program,
+                               const std::optional<impero::Batch>& batch,
+                               const DeviceLimits& limits, const Options& options);
+DeviceCode generate_for_device(const ItemLoop& loop, const DeviceLimits& limits,
+                               const Options& options);
+
+}  // namespace gemcut::backends

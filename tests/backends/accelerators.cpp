@@ -1,0 +1,135 @@
+// Choosing devices, arrays that stay on them, and a toolkit's own OpenCL objects.
+#if GEMCUT_TEST_OPENCL
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#endif
+
+#include <gemcut/backends/driver.hpp>
+
+#include "support/catch.hpp"
+#include "support/environment.hpp"
+#include "support/run.hpp"
+
+namespace gemcut::test {
+namespace {
+
+using namespace gem;
+using namespace backends;
+using Reals = std::vector<double>;
+
+Program doubling() {
+  const Index i{size("n")};
+  const Expr pick = index_array("pick", {i.extent()}, i.extent());
+  return {{add_to(variable("y", {i.extent()})(i), 2 * variable("x", {i.extent()})(pick(i)))}};
+}
+
+TEST_CASE("Asking for CUDA where there is none is a clear error", "[backends]") {
+  const ScopedVariable hidden{"CUDA_VISIBLE_DEVICES", ""};
+  CHECK_REFUSED(EnvironmentError, "CUDA", compile(doubling(), {.device = Device::cuda}));
+}
+
+#if GEMCUT_TEST_CUDA
+TEST_CASE("NVRTC gives a binary or its log", "[backends]") {
+  CHECK(compile_cuda("extern \"C\" __global__ void f(double* y) { *y = 1; }", 90).substr(1, 3) ==
+        "ELF");
+  CHECK_REFUSED(EnvironmentError, "\"nonsense\" is undefined",
+                compile_cuda("__global__ void f() { nonsense; }", 90));
+}
+#endif
+
+#if GEMCUT_TEST_OPENCL
+Reals contents(const DeviceArray& array) {
+  Reals values(array.size());
+  array.read(values);
+  return values;
+}
+
+TEST_CASE("A device is chosen by a part of its name", "[backends]") {
+  const Accelerator last = Accelerator::all(Device::opencl).back();
+  const ScopedVariable wanted{"GEMCUT_DEVICE", last.info().name.substr(1)};
+  CHECK(Accelerator::usual(Device::opencl).info().name == last.info().name);
+  const ScopedVariable unknown{"GEMCUT_DEVICE", "abacus"};
+  CHECK_REFUSED(EnvironmentError, last.info().name, Accelerator::usual(Device::opencl));
+  CHECK_REFUSED(InputError, "not of the kind",
+                compile(doubling(), {.device = Device::cuda, .accelerator = last}));
+}
+
+TEST_CASE("Arrays stay on a device between calls and are checked", "[backends]") {
+  const Accelerator device = Accelerator::usual(Device::opencl);
+  const Executable add = compile(doubling(), {.device = Device::opencl});
+  const std::vector<int> picks{2, 0, 0};
+  const DeviceArray x{device, Reals{1, 2, 3}}, y{device, DType::float64, 3}, pick{device, picks};
+  add({{"n", 3}, {"x", x}, {"y", y}, {"pick", pick}});
+  add({{"n", 3}, {"x", Reals{10, 0, 0}}, {"y", y}, {"pick", picks}});
+  CHECK(contents(y) == Reals{6, 22, 22});
+
+  CHECK_REFUSED(InputError, "overlaps",
+                add({{"n", 3}, {"x", DeviceArray{y}}, {"y", y}, {"pick", pick}}));
+  CHECK_REFUSED(InputError, "has 3 entries", add({{"n", 2}, {"x", x}, {"y", y}, {"pick", pick}}));
+  CHECK_REFUSED(InputError, "the kernel runs on the host",
+                compile(doubling())({{"n", 3}, {"x", x}, {"y", y}, {"pick", pick}}));
+  CHECK_REFUSED(InputError, "it is given 2 float64", x.write(Reals(2)));
+  pick.write(std::vector{0, 3, 0});
+  CHECK_REFUSED(InputError, "has 3 at position 1",
+                add({{"n", 3}, {"x", x}, {"y", y}, {"pick", pick}}));
+  CHECK(contents(y) == Reals{6, 22, 22});
+}
+
+TEST_CASE("A kernel runs in a toolkit's own queue on its own buffer", "[backends]") {
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+  clGetPlatformIDs(1, &platform, nullptr);
+  REQUIRE(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &id, nullptr) == CL_SUCCESS);
+  cl_context context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
+  cl_command_queue queue = clCreateCommandQueue(context, id, 0, nullptr);
+  Reals values{1, 1};
+  cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 16, values.data(), nullptr);
+
+  const Accelerator own = Accelerator::of_queue(queue), usual = Accelerator::usual(Device::opencl);
+  const DeviceArray y{own, DType::float64, 2, memory};
+  const auto call = [&](const Accelerator& where) {
+    compile(doubling(), {.device = Device::opencl, .accelerator = where})(
+        {{"n", 2}, {"x", Reals{1, 2}}, {"y", y}, {"pick", std::vector{1, 0}}});
+  };
+  call(own);
+  clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, 16, values.data(), 0, nullptr, nullptr);
+  CHECK(values == Reals{5, 3});
+  CHECK_REFUSED(InputError, "on another accelerator", call(usual));
+  CHECK_REFUSED(InputError, "has 16 bytes, but needs 24",
+                DeviceArray(own, DType::float64, 3, memory));
+  CHECK_REFUSED(InputError, "another context", DeviceArray(usual, DType::float64, 2, memory));
+  clReleaseMemObject(memory);
+  clReleaseCommandQueue(queue);
+  clReleaseContext(context);
+}
+
+TEST_CASE("An OpenCL build's log is in its error", "[backends]") {
+  CHECK_REFUSED(EnvironmentError, "nonsense",
+                Accelerator::usual(Device::opencl).driver().load("kernel void f() { nonsense; }"));
+}
+#endif
+
+TEST_CASE("Doubles are refused on a device without them", "[backends]") {
+  struct Single final : Driver {
+    Single() { info = {Device::opencl, "Pocket GPU", false, {}}; }
+    Memory allocate(std::size_t) const override { return {}; }
+    Memory adopt(void*, std::size_t) const override { return {}; }
+    void zero(void*, std::size_t) const override {}
+    void write(void*, const void*, std::size_t) const override {}
+    void read(void*, void*, std::size_t) const override {}
+    Module load(const std::string&) const override { return {}; }
+    void launch(void*, const std::string&, std::span<Operand>, std::int64_t,
+                std::array<int, 3>) const override {}
+    void finish() const override {}
+  };
+  const Options options{.device = Device::opencl,
+                        .accelerator = Accelerator{std::make_shared<Single>()}};
+  CHECK_REFUSED(UnsupportedError, "'Pocket GPU' has no double precision",
+                compile(doubling(), options));
+  const Expr x = variable("x", {}, DType::float32);
+  CHECK_THAT(compile({{assign(variable("y", {}, DType::float32), 0.1 * x)}}, options).source(),
+             !has("double"));
+}
+
+}  // namespace
+}  // namespace gemcut::test
