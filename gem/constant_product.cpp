@@ -31,10 +31,9 @@ class Multiplier {
     for (auto row = matrix.begin(); row != matrix.end(); row += std::ssize(vector)) {
       rows_.emplace_back(row, row + std::ssize(vector));
     }
-    // Tables are computed in double precision, with errors relative to their largest entry.
-    constexpr double round_off = 64 * std::numeric_limits<double>::epsilon();
     for (const double entry : matrix) {
-      tolerance_ = std::max(tolerance_, round_off * std::abs(entry));
+      largest_ = std::max(largest_, std::abs(entry));
+      if (entry != 0) smallest_ = std::min(smallest_, std::abs(entry));
     }
   }
 
@@ -47,7 +46,9 @@ class Multiplier {
       plain.push_back(sum.value());
       operations += sum.products.size();
     }
-    return split(operations).value_or(plain);
+    // The split's errors are relative to the largest entry, and would swamp much smaller ones.
+    constexpr double widest_range = 1e4;
+    return largest_ / smallest_ < widest_range ? split(operations).value_or(plain) : plain;
   }
 
  private:
@@ -57,7 +58,10 @@ class Multiplier {
     double sign;
   };
 
-  bool is_close(double a, double b) const { return std::abs(a - b) <= tolerance_; }
+  /// Tables are computed in double precision, with errors relative to their largest entry.
+  bool is_close(double a, double b) const {
+    return std::abs(a - b) <= 64 * std::numeric_limits<double>::epsilon() * largest_;
+  }
 
   /// For each row, one with the same magnitudes in any order, or else itself.
   std::vector<std::size_t> mirror_rows() const {
@@ -134,7 +138,8 @@ class Multiplier {
   const Exprs& vector_;
   DType dtype_;
   std::vector<Row> rows_;
-  double tolerance_ = 0;
+  double largest_ = 0;
+  double smallest_ = std::numeric_limits<double>::infinity();  // Other than zero.
 };
 
 }  // namespace

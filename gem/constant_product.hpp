@@ -1,7 +1,7 @@
 // A constant matrix times a vector of expressions, in few operations.
 //
 // Zeros are skipped. Where mirroring the rows and the columns leaves the matrix as it is, up to the
-// signs of columns, the even-odd split halves the products:
+// signs of columns, and the entries are of like size, the even-odd split halves the products:
 //
 //     {a * x + b * y, b * x + a * y}   ==>   {e + o, e - o}
 //     with e = (a + b) / 2 * (x + y) and o = (a - b) / 2 * (x - y)

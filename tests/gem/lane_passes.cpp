@@ -61,6 +61,26 @@ TEST_CASE("A mirrored matrix takes half the products in any order of its rows an
   check(rows * columns);
 }
 
+TEST_CASE("Small entries of a constant matrix are not lost beside large ones", "[gem]") {
+  // A penalty on the diagonal, whose own entry of the vector is zero.
+  const double penalty = 1e30;
+  const Expr x = variable("x", {4}), y = variable("y", {4});
+  const std::vector<double> matrix{penalty, 1, 2, 3, 4, 5, 6, 7, 7, 6, 5, 4, 3, 2, 1, penalty};
+  const Exprs results = constant_product(matrix, {0.0, x(1), x(2), x(3) / penalty});
+  const Exprs expected{x(1) + 2 * x(2) + 3 * x(3) / penalty,
+                       5 * x(1) + 6 * x(2) + 7 * x(3) / penalty,
+                       6 * x(1) + 5 * x(2) + 4 * x(3) / penalty, 2 * x(1) + x(2) + x(3)};
+  CHECK(disagreement({{{assign(y, list_tensor(results))}}}, {{assign(y, list_tensor(expected))}}) ==
+        "");
+
+  // Rows that differ by less than the round-off of another.
+  const std::vector<double> unlike{1e20, 0, 0, 0, 0, 1, 2, 3, 0, 4, 5, 6, 0, 9, 8, 7};
+  const Exprs rows = constant_product(unlike, {x(0), x(1), x(2), x(3)});
+  const Expr z = variable("z", {});
+  CHECK(disagreement({{{assign(z, rows[2])}}}, {{assign(z, 4 * x(1) + 5 * x(2) + 6 * x(3))}}) ==
+        "");
+}
+
 TEST_CASE("unroll_tables leaves no sum over a small table and no product with its zeros", "[gem]") {
   const Index e{5}, q{2}, k{3};
   const Expr x = variable("x", {5, 3}), y = variable("y", {5, 2});
