@@ -1,29 +1,12 @@
 // What the kernels of one source file share.
 #include <algorithm>
-#include <span>
 
 #include <gemcut/backends/file_scope.hpp>
+#include <gemcut/coffee/idioms.hpp>
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/tensor.hpp>
 
 namespace gemcut::backends {
-namespace {
-
-/// Groups a table's entries into rows, and those into rows of rows, up to one list.
-coffee::Expr nested_braces(std::vector<coffee::Expr> items,
-                           const std::vector<std::int64_t>& extents) {
-  for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
-    std::vector<coffee::Expr> rows;
-    for (auto row = items.begin(); row != items.end(); row += *extent) {
-      rows.emplace_back(coffee::Braces{{row, row + *extent}});
-    }
-    items = std::move(rows);
-  }
-  return items.empty() ? coffee::Braces{{0}} : items.front();
-}
-
-}  // namespace
-
 FileScope::FileScope(const Dialect& dialect, int alignment)
     : dialect_(dialect), alignment_(alignment) {
   for (int f = 0; !is_bessel(static_cast<gem::Function>(f)); ++f) {
@@ -63,8 +46,10 @@ coffee::Expr FileScope::table(const gem::Expr& literal) {
   for (const gem::Number& value : literal.values()) {
     entries.push_back(number(value, literal.dtype()));
   }
-  definitions_.emplace_back(coffee::Initializer{
-      declarator, nested_braces(std::move(entries), *gem::constant_extents(literal.shape()))});
+  const coffee::Expr values =
+      entries.empty() ? coffee::Braces{{0}}
+                      : shaped_braces(std::move(entries), *gem::constant_extents(literal.shape()));
+  definitions_.emplace_back(coffee::Initializer{declarator, values});
   return tables_.emplace(literal, coffee::Name{name}).first->second;
 }
 

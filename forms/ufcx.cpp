@@ -239,12 +239,9 @@ coffee::Comment UfcxWriter::banner() const {
 
 std::string UfcxWriter::header() const {
   using coffee::Line;
-  const auto in_cpp = [](const char* text) {
-    return coffee::IfDef{Name{"__cplusplus"}, {Line{text}}};
-  };
-  return to_source(coffee::Module{{banner(), Line{"#pragma once"}, Line{},
-                                   coffee::Include{"ufcx.h"}, Line{}, in_cpp("extern \"C\" {"),
-                                   Line{}, coffee::Module{declarations_}, Line{}, in_cpp("}")}});
+  return to_source(
+      coffee::Module{{banner(), Line{"#pragma once"}, Line{}, coffee::Include{"ufcx.h"}, Line{},
+                      coffee::ExternCBlock{declarations_}}});
 }
 
 std::string UfcxWriter::source() const {
