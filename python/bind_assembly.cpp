@@ -29,7 +29,10 @@ Buffer buffer_of(const Any& array) {
   const auto extent = [&](std::size_t k) {
     return k < array.ndim() ? std::int64_t(array.shape(k)) : 1;
   };
-  const auto stride = [&](std::size_t k) { return k < array.ndim() ? array.stride(k) : 1; };
+  const auto stride = [&](std::size_t k) {
+    if (array.size() == 0) return k == 0 ? extent(1) : 1;  // NumPy's are then zero.
+    return k < array.ndim() ? array.stride(k) : 1;
+  };
   std::optional<Buffer> buffer;
   const auto take = [&]<class T>(T*) {
     if (array.dtype() != nb::dtype<T>()) return;

@@ -11,12 +11,16 @@ from gemcut import _core
 from gemcut.translate import EVERYWHERE, INTEGRAL_TYPES, Translator
 
 
+def entity_dimension(mesh: Any, kind: str) -> int:
+    """Of what a type of integral runs over."""
+    dimension: int = mesh.topology.dim
+    return dimension - {"cell": 0, "ridge": 2, "vertex": dimension}.get(kind, 1)
+
+
 def default_entities(mesh: Any, kind: str) -> Any:
     """What a measure without a subdomain runs over on this rank, listed as DOLFINx lists it."""
     topology = mesh.topology
-    dimension = {"cell": topology.dim, "vertex": 0, "ridge": topology.dim - 2}.get(
-        kind, topology.dim - 1
-    )
+    dimension = entity_dimension(mesh, kind)
     topology.create_entities(dimension)
     topology.create_connectivity(dimension, topology.dim)
     topology.create_connectivity(topology.dim, dimension)
@@ -46,6 +50,11 @@ def make_domain(form: Any, translator: Translator) -> _core.Domain:
         numbered = sorted(ids - {EVERYWHERE})
         if numbered and not data:
             raise _core.Error(f"the {kind} integral over {numbered[0]} has no subdomain_data")
+        dimension = entity_dimension(mesh, kind)
+        if numbered and getattr(data[0], "dim", dimension) != dimension:
+            raise _core.Error(
+                f"the {kind} integrals need tags of dimension {dimension}, not {data[0].dim}"
+            )
         lists = {number: np.empty(0, np.int32) for number in numbered}
         lists.update(
             dolfinx.fem.forms.get_integration_domains(
@@ -73,6 +82,9 @@ class BoundForm:
     def __init__(self, form: Any, bcs: Sequence[Any]) -> None:
         if not isinstance(form, ufl.Form) or len(form.arguments()) != 2:
             raise _core.Error("expected a bilinear UFL form, as it is before dolfinx.fem.form()")
+        for terminal in (*form.coefficients(), *form.constants()):
+            if not isinstance(terminal, dolfinx.fem.Function | dolfinx.fem.Constant):
+                raise _core.Error(f"{terminal} has no values: it is UFL's and not DOLFINx's")
         names = {id(function): function.name for function in form.coefficients()}
         self._translator = Translator([item.integrand() for item in form.integrals()], names)
         if len({*form.ufl_domains(), *self._translator.domains}) > 1:
@@ -96,8 +108,6 @@ class BoundForm:
         for known, dofs in self._dofs:
             if known == space:
                 return dofs
-        if space.component():
-            raise _core.Error("a subspace is not supported until it is collapsed")
         dofmap = space.dofmap
         count = dofmap.index_map_bs * (dofmap.index_map.size_local + dofmap.index_map.num_ghosts)
         dofs = _core.Dofs(self.domain, self._translator.space(function), dofmap.list, count)

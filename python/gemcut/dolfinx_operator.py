@@ -102,7 +102,7 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
         source, result = (self._rows, self._columns) if transposed else (self._columns, self._rows)
         if np.iscomplexobj(x) and self.dtype.kind != "c":
             real, imaginary = (self._apply(v, transposed=transposed) for v in (x.real, x.imag))
-            return real + 1j * imaginary
+            return np.asarray(np.add(real, 1j * imaginary, out=out))
         apply = self._operator.apply_transpose if transposed else self._operator.apply
         return result.collect(functools.partial(apply, source.with_ghosts(x.reshape(-1))), out)
 

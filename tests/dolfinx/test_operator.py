@@ -1,5 +1,7 @@
 """`gemcut.dolfinx.Operator` acts as the matrix that DOLFINx assembles with FFCx's kernels."""
 
+from types import SimpleNamespace
+
 import basix.ufl
 import numpy as np
 import pytest
@@ -152,6 +154,15 @@ def test_a_mixed_space_and_a_rectangular_block():
     check(inner(curl(u), q) * dx, [fem.dirichletbc(np.zeros(3), walls, velocities)])
 
 
+def test_parts_of_a_function_need_not_be_collapsed():
+    domain = distorted("tetrahedron", 1)
+    parts = [("N1curl", 2, None), ("P", 3, (3,))]
+    elements = [basix.ufl.element(f, "tetrahedron", k, shape=s) for f, k, s in parts]
+    e, p = function(fem.functionspace(domain, basix.ufl.mixed_element(elements))).split()
+    _, u, v = arguments(domain, ("P", 1))
+    check((dot(e, p) + p.sub(2)) * u * v * dx(degree=2))
+
+
 def test_subdomains_of_each_kind():
     domain = distorted("tetrahedron")
     _, u, v = arguments(domain, ("P", 2))
@@ -214,6 +225,15 @@ def test_scipy_solves_with_it():
     assert_close(op @ columns, reference(a, [bc]) @ columns)
 
 
+def test_a_real_operator_fills_the_vectors_of_a_complex_petsc():
+    _, u, v = arguments(distorted("triangle"), ("P", 1))
+    a = u.dx(0) * v * dx
+    x = SimpleNamespace(array_r=random(9, np.complex128))
+    y = SimpleNamespace(array_w=np.zeros(9, np.complex128))
+    Operator(a).mult(None, x, y)
+    assert_close(y.array_w, reference(a) @ x.array_r)
+
+
 def test_refusals():
     space, u, v = arguments(distorted("triangle"), ("P", 1))
     op = Operator(u * v * dx)
@@ -225,6 +245,11 @@ def test_refusals():
         Operator(v * dx)
     with pytest.raises(gemcut.Error, match="has no subdomain_data"):
         Operator(u * v * dx(1))
+    cells = mesh.meshtags(space.mesh, 2, np.array([0], np.int32), 1)
+    with pytest.raises(gemcut.Error, match="need tags of dimension 1, not 2"):
+        Operator(u * v * ds(1, subdomain_data=cells))
+    with pytest.raises(gemcut.Error, match="has no values"):
+        Operator(ufl.Coefficient(space) * u * v * dx)
     with pytest.raises(gemcut.Error, match="the target 'abacus'"):
         Operator(u * v * dx, target="abacus")
     other = fem.Function(fem.functionspace(distorted("triangle"), ("P", 1)))

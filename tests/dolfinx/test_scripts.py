@@ -70,3 +70,8 @@ def test_a_shell_matrix_gives_one_solution_on_one_and_two_ranks(tmp_path, ffcx_c
     expected = solve(1, "assembled")
     for ranks in (1, 2):
         np.testing.assert_allclose(solve(ranks, "shell"), expected, atol=1e-10)
+
+
+def test_an_operator_works_beside_a_rank_without_cells(ffcx_cache):
+    done = run(2, [SCRIPTS / "empty_rank.py"], ffcx_cache)
+    assert done.returncode == 0, done.stderr
