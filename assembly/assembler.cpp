@@ -40,9 +40,7 @@ void require_numbering(const Dofs& dofs, const forms::Space& space, const Domain
 
 Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<Dofs>& arguments,
                      const Inputs& inputs, Options options, bool may_use_accelerator)
-    : domain_(std::move(domain)),
-      coordinates_(domain_.coordinates()),
-      options_(std::move(options)) {
+    : domain_(std::move(domain)), options_(std::move(options)) {
   if (options_.device != forms::Device::host &&
       !(may_use_accelerator && is_accelerator(options_.device))) {
     throw UnsupportedError(
@@ -70,9 +68,10 @@ Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<D
     require_numbering(arguments[k], form.arguments()[k].space(), domain_,
                       k == 0 ? "the test function" : "the trial function");
   }
-  if (const auto real = part_type(options_.scalar_type); coordinates_.dtype != real) {
-    throw InputError(fmt::format("the coordinates hold {}, but must hold {}",
-                                 gem::name_of(coordinates_.dtype), gem::name_of(real)));
+  const gem::DType given = domain_.coordinates().dtype;
+  if (const auto real = part_type(options_.scalar_type); given != real) {
+    throw InputError(fmt::format("the coordinates hold {}, but must hold {}", gem::name_of(given),
+                                 gem::name_of(real)));
   }
 
   forms::Exprs functions = forms::coefficients_in(form.roots());
@@ -110,19 +109,8 @@ void Assembler::set(const forms::Expr& function, const View& values) {
   }
 }
 
-void Assembler::set_coordinates(const View& coordinates) {
-  const auto layout = [](const Buffer& b) {
-    return std::tuple{b.rows, b.columns, b.is_row_major(), b.dtype};
-  };
-  const Buffer rows = domain_.as_rows(coordinates);
-  if (layout(rows) != layout(coordinates_)) {
-    throw InputError("the new coordinates differ from the old in their shape, order or type");
-  }
-  coordinates_ = rows;
-}
-
 std::vector<Buffer> Assembler::arrays(const Buffer& trial) const {
-  std::vector<Buffer> all{coordinates_, trial};
+  std::vector<Buffer> all{domain_.coordinates(), trial};
   for (const Input& input : inputs_) all.push_back(input.binding.values());
   return all;
 }

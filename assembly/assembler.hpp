@@ -33,7 +33,7 @@ class Assembler {
   /// Reads a coefficient or a constant from another array from now on.
   void set(const forms::Expr& function, const View& values);
   /// The same for the coordinates, which must be laid out as they were.
-  void set_coordinates(const View& coordinates);
+  void set_coordinates(const View& coordinates) { domain_.set_coordinates(coordinates); }
 
   const Domain& domain() const { return domain_; }
   const Inputs& inputs() const { return inputs_; }
@@ -62,7 +62,6 @@ class Assembler {
   void require_fit(const Input& input) const;
 
   Domain domain_;
-  Buffer coordinates_;
   Inputs inputs_;
   Options options_;
 };

@@ -58,6 +58,18 @@ Buffer Domain::as_rows(const Buffer& coordinates) const {
   return rows;
 }
 
+Domain& Domain::set_coordinates(const View& coordinates) {
+  const auto layout = [](const Buffer& b) {
+    return std::tuple{b.rows, b.columns, b.is_row_major(), b.dtype};
+  };
+  const Buffer rows = as_rows(coordinates);
+  if (layout(rows) != layout(coordinates_)) {
+    throw InputError("the new coordinates differ from the old in their shape, order or type");
+  }
+  coordinates_ = rows;
+  return *this;
+}
+
 Domain& Domain::set_entities(IntegralType type, const Buffer& entities, int subdomain) {
   const std::string what = fmt::format("the entities of the {} integrals", name_of(type));
   require_rows_of(entities, width_of(type), what);

@@ -21,6 +21,9 @@ class Domain {
   /// columns.
   Domain(forms::Mesh mesh, const View& coordinates, const Buffer& cell_nodes);
 
+  /// Refers to other coordinates, which must be laid out as the old ones were.
+  Domain& set_coordinates(const View& coordinates);
+
   /// Lists what a measure runs over. A cell is its number; a facet, a ridge or a vertex is a cell
   /// and its number in that cell; an interior facet is two such pairs, the plus side first. `dx`
   /// runs over all cells unless it is given a list.
@@ -43,10 +46,10 @@ class Domain {
   IndexArray entities(IntegralType type, int subdomain) const;
   std::span<const std::uint32_t> orientations() const;
 
+ private:
   /// `coordinates` as a matrix with a row for each node. Throws unless they are dense reals.
   Buffer as_rows(const Buffer& coordinates) const;
 
- private:
   forms::Mesh mesh_;
   Buffer coordinates_;
   IndexArray cell_nodes_;

@@ -97,6 +97,20 @@ TEST_CASE("Coordinates and maps may be Eigen's in either order", "[assembly]") {
   CHECK(area() == Approx(48));
 }
 
+TEST_CASE("Coordinates that have been replaced may be freed", "[assembly]") {
+  SampleMesh box{Cell::triangle, 130};  // Enough cells to be sorted by their positions.
+  const Dofs dofs = box.dofs(1);
+  const auto [u, v] = arguments(dofs.space());
+  Matrix mass{u * v * dx, box.whole, dofs};
+  const Reals copy = box.coordinates;
+  mass.set_coordinates(copy);
+  box.coordinates = Reals{};
+  REQUIRE(mass.domain().coordinates().data == copy.data());
+  Reals values(mass.pattern().columns.size());
+  mass.assemble(values);
+  CHECK(std::reduce(values.begin(), values.end()) == Approx(1));
+}
+
 TEST_CASE("What is assembled does not depend on the number of threads", "[assembly]") {
   const bool shuffled = GENERATE(false, true);
   const SampleMesh box{Cell::triangle, 130, shuffled};
