@@ -79,6 +79,10 @@ std::optional<std::int64_t> stride_of(const Expr& access, const Index& index) {
   return gem::stride(gem::flat_offset(access), index);
 }
 
+Expr start_of(const Index& tile, std::int64_t size) {
+  return tile.extent().is_filled_with(1) ? Expr{0} : Expr{tile} * size;
+}
+
 Loop in_lanes(const Index& index, Block body, int lanes) {
   return {index, std::move(body), lanes > 1 ? Loop::Role::vector : Loop::Role::serial, lanes};
 }
@@ -125,9 +129,9 @@ class ProductBlocker {
     const Index columns{tile_count(j_.extent(), panels_ * width_), j_.name()};
     const Index layers{tile_count(k_.extent(), depth_), k_.name()};
     const Index rows{tile_count(i_.extent(), height_), i_.name()};
-    first_column_ = Expr{columns} * (panels_ * width_);
-    first_layer_ = Expr{layers} * depth_;
-    first_row_ = Expr{rows} * height_;
+    first_column_ = start_of(columns, panels_ * width_);
+    first_layer_ = start_of(layers, depth_);
+    first_row_ = start_of(rows, height_);
     const Index k = tile_index(depth_, k_.extent() - first_layer_, k_.name());
     const Index panel =
         tile_index(panels_, tile_count(j_.extent() - first_column_, width_), "panel");
@@ -232,22 +236,20 @@ std::optional<Block> as_product(const Nest& nest, const Target& target, Kernel& 
   constexpr double shortest_side = 20;
   constexpr double largest_unblocked = 128 * 128;
   const double depth = gem::expected_extent(nest.sum.index);
-  if (depth < shortest_side || !is_plain_product(nest)) return std::nullopt;
-  for (auto j = nest.loops.rbegin(); j != nest.loops.rend(); ++j) {
-    for (const Index& i : gem::without(nest.loops, {*j})) {
-      const auto has_one = [&](const Expr& load) {
-        return load.depends_on(i) != load.depends_on(*j);
-      };
-      const auto has_j = [&](const Expr& load) { return load.depends_on(*j); };
-      if (std::min(gem::expected_extent(i), gem::expected_extent(*j)) >= shortest_side &&
-          depth * gem::expected_extent(*j) > largest_unblocked &&
-          std::ranges::all_of(nest.loads, has_one) && std::ranges::any_of(nest.loads, has_j) &&
-          gem::stride(gem::flat_offset(nest.results.front().target), i) != 1) {
-        return ProductBlocker{nest, i, *j, target, kernel}.blocked();
-      }
-    }
+  if (nest.loops.size() < 2 || depth < shortest_side || !is_plain_product(nest)) {
+    return std::nullopt;
   }
-  return std::nullopt;
+  Index i = nest.loops[nest.loops.size() - 2];
+  Index j = nest.loops.back();
+  if (stride_of(nest.results.front().target, i) == 1) std::swap(i, j);
+  const auto has_one = [&](const Expr& load) { return load.depends_on(i) != load.depends_on(j); };
+  const auto has_j = [&](const Expr& load) { return load.depends_on(j); };
+  if (std::min(gem::expected_extent(i), gem::expected_extent(j)) < shortest_side ||
+      depth * gem::expected_extent(j) <= largest_unblocked ||
+      !std::ranges::all_of(nest.loads, has_one) || std::ranges::none_of(nest.loads, has_j)) {
+    return std::nullopt;
+  }
+  return ProductBlocker{nest, i, j, target, kernel}.blocked();
 }
 
 std::optional<Block> in_chunks(Nest nest, const Target& target) {

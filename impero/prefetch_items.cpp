@@ -6,6 +6,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
+#include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::impero {
 namespace {
@@ -19,29 +20,16 @@ struct Stream {
   std::int64_t issued = 0;
 };
 
-class Prefetcher {
+/// Places the fetches of some streams evenly through one step of a loop.
+class Spreader {
  public:
-  Prefetcher(Loop& steps, int lanes, const std::vector<std::string>& shared)
-      : steps_(steps), lanes_(lanes), shared_(shared), total_work_(total(steps.body, work_of)) {
-    // The instructions that run while a miss is served, when memory is busy.
-    constexpr double miss = 3000;
-    ahead_ =
-        std::clamp<std::int64_t>(std::llround(miss / total_work_), 1, prefetch_reach / lanes - 1);
-    for_each<Store>(steps.body, [&](const Store& store) {
-      for (const Expr& access : accesses_of(store)) add_stream(access);
-    });
-  }
+  Spreader(Loop& steps, int lanes)
+      : steps_(steps), lanes_(lanes), total_work_(total(steps.body, work_of)) {}
 
-  void run() { spread(steps_.body, 0, 1); }
-
- private:
-  static double work_of(const Store& store) {
-    return 1 + operations_of(store) + 0.5 * double(accesses_of(store).size());
-  }
-
-  /// The only loops whose extents vary are those over a group's items.
-  std::int64_t extent_of(const Loop& loop) const {
-    return loop.index.extent().as_integer().value_or(lanes_);
+  /// How many steps outlast a miss, when memory is busy.
+  std::int64_t steps_ahead() const {
+    constexpr double instructions = 3000;
+    return std::max<std::int64_t>(std::llround(instructions / total_work_), 1);
   }
 
   /// The sum of `count` over every run of every store.
@@ -57,6 +45,85 @@ class Prefetcher {
     return sum;
   }
 
+  /// With a `condition`, the fetches come in bursts, each of which tests it.
+  void run(std::vector<Stream> streams, std::optional<Expr> condition = std::nullopt) {
+    condition_ = std::move(condition);
+    streams_ = std::move(streams);
+    spread(steps_.body, 0, 1);
+  }
+
+ private:
+  static double work_of(const Store& store) {
+    return 1 + operations_of(store) + 0.5 * double(accesses_of(store).size());
+  }
+
+  /// A group is taken to be full. The only other loops whose extents vary are over its items.
+  std::int64_t extent_of(const Loop& loop) const {
+    const Expr& extent = loop.index.extent();
+    return (is_only_if(loop) ? extent.operand(1) : extent).as_integer().value_or(lanes_);
+  }
+
+  /// `block` runs `runs` times in a step, and `run` counts those.
+  void spread(Block& block, const Expr& run, std::int64_t runs) {
+    for (Statement& statement : std::exchange(block, {})) {
+      if (auto* loop = std::get_if<Loop>(&statement)) {
+        const std::int64_t extent = extent_of(*loop);
+        spread(loop->body, run * extent + loop->index, runs * extent);
+      }
+      const auto* store = std::get_if<Store>(&statement);
+      if (store != nullptr) work_done_ += double(runs) * work_of(*store);
+      block.push_back(std::move(statement));
+      if (runs > 0) catch_up(block, run, runs);
+    }
+  }
+
+  void catch_up(Block& block, const Expr& run, std::int64_t runs) {
+    constexpr double least_work_between_tests = 96;
+    const bool is_last = work_done_ >= total_work_;
+    if (condition_ && !is_last &&
+        work_done_ - work_at_test_ < least_work_between_tests * double(runs)) {
+      return;
+    }
+    Block burst;
+    for (auto& [which, entry, issued] : streams_) {
+      const std::int64_t count = *which.extent().as_integer();
+      constexpr double all_issued_by = 0.9;
+      const double due = std::min(work_done_ / (all_issued_by * total_work_), 1.0) * double(count);
+      // What is too little for a round of this loop is left to the next statements.
+      for (; double(issued + runs) <= due; issued += runs) {
+        burst.emplace_back(Prefetch{gem::substitute(entry, {{which, run + issued}})});
+      }
+    }
+    if (burst.empty()) return;
+    work_at_test_ = work_done_;
+    append(block, condition_ ? Block{only_if(*condition_, std::move(burst))} : std::move(burst));
+  }
+
+  Loop& steps_;
+  int lanes_;
+  double total_work_;
+  double work_done_ = 0;
+  double work_at_test_ = 0;
+  std::optional<Expr> condition_;
+  std::vector<Stream> streams_;
+};
+
+class Prefetcher {
+ public:
+  Prefetcher(Loop& steps, int lanes, const std::vector<std::string>& shared)
+      : steps_(steps),
+        lanes_(lanes),
+        shared_(shared),
+        spreader_(steps, lanes),
+        ahead_(std::min(spreader_.steps_ahead(), prefetch_reach / lanes - 1)) {
+    for_each<Store>(steps.body, [&](const Store& store) {
+      for (const Expr& access : accesses_of(store)) add_stream(access);
+    });
+  }
+
+  void run() { spreader_.run(std::move(streams_)); }
+
+ private:
   bool is_shared(const Expr& array) const {
     return std::ranges::count(shared_, array.symbol().name) > 0;
   }
@@ -78,7 +145,7 @@ class Prefetcher {
 
   /// Neighbouring indices mostly point into one line, so one fetch in three accesses does.
   std::int64_t sampling_interval(const Expr& array, const Expr& map) const {
-    const double accesses = total(steps_.body, [&](const Store& store) {
+    const double accesses = spreader_.total(steps_.body, [&](const Store& store) {
       return double(std::ranges::count(accesses_of(store), array, gem::array_of));
     });
     return std::clamp<std::int64_t>(std::llround(3 * double(entries_per_step(map)) / accesses), 1,
@@ -115,43 +182,61 @@ class Prefetcher {
     }
   }
 
-  /// `block` runs `runs` times in a step, and `run` counts those.
-  void spread(Block& block, const Expr& run, std::int64_t runs) {
-    for (Statement& statement : std::exchange(block, {})) {
-      if (auto* loop = std::get_if<Loop>(&statement)) {
-        const std::int64_t extent = extent_of(*loop);
-        spread(loop->body, run * extent + loop->index, runs * extent);
-      }
-      const auto* store = std::get_if<Store>(&statement);
-      if (store != nullptr) work_done_ += double(runs) * work_of(*store);
-      block.push_back(std::move(statement));
-      if (runs > 0) catch_up(block, run, runs);
-    }
-  }
-
-  void catch_up(Block& block, const Expr& run, std::int64_t runs) {
-    for (auto& [which, entry, issued] : streams_) {
-      const std::int64_t count = *which.extent().as_integer();
-      constexpr double all_issued_by = 0.9;
-      const double due = std::min(work_done_ / (all_issued_by * total_work_), 1.0) * double(count);
-      // What is too little for a round of this loop is left to the next statements.
-      for (; double(issued + runs) <= due; issued += runs) {
-        block.emplace_back(Prefetch{gem::substitute(entry, {{which, run + issued}})});
-      }
-    }
-  }
-
   Loop& steps_;
   int lanes_;
   const std::vector<std::string>& shared_;
-  double total_work_;
-  double work_done_ = 0;
+  Spreader spreader_;
   std::int64_t ahead_;
   gem::ExprSet seen_;
   std::vector<Stream> streams_;
 };
 
+/// A stream for each parameter whose records the loop steps through, several lines at a time.
+std::vector<Stream> record_streams(const Loop& steps, std::int64_t ahead) {
+  std::vector<Stream> streams;
+  gem::ExprSet seen;
+  std::int64_t most_lines = 0;
+  for_each<Store>(steps.body, [&](const Store& store) {
+    for (const Expr& access : accesses_of(store)) {
+      const Expr& array = gem::array_of(access);
+      if (array.shape().size() != 2 || !array.shape()[1].number() || is_temporary(array)) continue;
+      const std::int64_t records = gem::stride(access.operand(1), steps.index).value_or(0);
+      if (records <= 0 || !seen.insert(array).second) continue;
+      const auto per_line = cache_line / std::int64_t(size_of(array.dtype()));
+      const std::int64_t lines =
+          (records * *array.shape()[1].as_integer() + per_line - 1) / per_line;
+      const Index line{lines};
+      most_lines = std::max(most_lines, lines);
+      streams.push_back({line, gem::indexed(array, {(Expr{steps.index} + ahead) * records,
+                                                    Expr{line} * per_line})});
+    }
+  });
+  return most_lines > 2 ? streams : std::vector<Stream>{};
+}
+
 }  // namespace
+
+Kernel prefetch_records(Kernel kernel) {
+  for (Statement& statement : kernel.body) {
+    auto* steps = std::get_if<Loop>(&statement);
+    if (steps == nullptr || !has_run_time_extent(*steps)) continue;
+    const auto is_regular = [](const Statement& inner) {
+      const auto* loop = std::get_if<Loop>(&inner);
+      return loop == nullptr || is_only_if(*loop) || !holds_run_time_extent(*loop);
+    };
+    if (!std::ranges::all_of(steps->body, is_regular) || record_streams(*steps, 1).empty()) {
+      continue;
+    }
+    Spreader spreader{*steps, 1};
+    std::vector<Stream> streams = record_streams(*steps, spreader.steps_ahead());
+    // Where the data may be in the last cache, fetching would only take turns from the loads.
+    constexpr std::int64_t cached_lines = (16 << 20) / cache_line;
+    std::int64_t lines = 0;
+    for (const Stream& stream : streams) lines += *stream.which.extent().as_integer();
+    spreader.run(std::move(streams), Expr{cached_lines / lines} < steps->index.extent());
+  }
+  return kernel;
+}
 
 Kernel prefetch_items(Kernel kernel, int lanes, const std::vector<std::string>& shared) {
   Prefetcher{std::get<Loop>(kernel.body.front()), lanes, shared}.run();

@@ -17,4 +17,8 @@ constexpr std::int64_t prefetch_reach = 128;
 /// Those that are named in `shared` do not have an axis for the items.
 Kernel prefetch_items(Kernel kernel, int lanes, const std::vector<std::string>& shared);
 
+/// The same for each loop of run-time extent that steps through the records of parameters, which
+/// `merge_item_axes` has given one axis.
+Kernel prefetch_records(Kernel kernel);
+
 }  // namespace gemcut::impero

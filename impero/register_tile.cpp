@@ -59,6 +59,12 @@ class TileModel {
 
   std::pair<int, int> best_tile(int registers, bool may_jam_outer) const {
     const int fewest_rows = outer_ != nullptr ? outer_->jam : 1;
+    // Items that share no load would only break up each other's streams, and a processor overlaps
+    // their short sums by itself.
+    const auto shares = [](const Stretch& s) { return s.accesses[0][0] + s.accesses[0][1] > 0; };
+    if (outer_ != nullptr && has_run_time_extent(*outer_) && !holds_run_time_extent(inner_)) {
+      may_jam_outer = may_jam_outer && std::ranges::any_of(stretches_, shares);
+    }
     const double most_rows = outer_ != nullptr && may_jam_outer
                                  ? std::min<double>(longest_side, steps(*outer_))
                                  : fewest_rows;
@@ -202,11 +208,12 @@ std::vector<Loop*> loops_in(Block& block) {
 }
 
 /// `outer` is the loop directly around `loop`, if it is independent. Only the busiest loop in it
-/// `may_jam_outer`; the others take that as it is.
-void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
+/// `may_jam_outer`; the others take that as it is. A long nest has a run-time extent.
+void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target, bool is_long) {
   if (is_only_if(loop)) return;
-  const bool independent = dependence_of(loop) == Dependence::none;
   std::vector<Loop*> inside = loops_in(loop.body);
+  if (outer == nullptr && inside.empty() && has_run_time_extent(loop)) return;  // A stream.
+  const bool independent = dependence_of(loop) == Dependence::none;
   bool holds_only_sums = true;
   for_each<Loop>(loop.body, [&](const Loop& inner) {
     holds_only_sums = holds_only_sums && dependence_of(inner) == Dependence::reduction;
@@ -216,9 +223,18 @@ void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target) {
       return gem::expected_extent(inner->index) * total_over_runs(inner->body, operations_of);
     });
     // Jamming a loop multiplies its arrays.
-    const bool may_jam = loop.lanes * stack_bytes(loop.body) <= double(target.level1_bytes) / 2;
+    bool may_jam = loop.lanes * stack_bytes(loop.body) <= double(target.level1_bytes) / 2;
+    // It multiplies its own statements too, which streams of data would push out of the caches.
+    double own_code = 0;
+    for (const Statement& statement : loop.body) {
+      if (const auto* store = std::get_if<Store>(&statement); store != nullptr && is_long) {
+        own_code += operations_of(*store);
+      }
+    }
+    may_jam = may_jam && own_code <= code_budget;
     for (Loop* inner : inside) {
-      tile(independent ? &loop : nullptr, may_jam && inner == inside.front(), *inner, target);
+      tile(independent ? &loop : nullptr, may_jam && inner == inside.front(), *inner, target,
+           is_long);
     }
     return;
   }
@@ -234,7 +250,10 @@ void unroll_sums(Loop& loop, double copies) {
   if (is_only_if(loop)) return;
   const std::vector<Loop*> inside = loops_in(loop.body);
   for (Loop* inner : inside) unroll_sums(*inner, copies * loop.jam);
-  if (!inside.empty() || dependence_of(loop) != Dependence::reduction) return;
+  if (!inside.empty() || double(loop.body.size()) > code_budget ||
+      dependence_of(loop) != Dependence::reduction) {
+    return;
+  }
   const double steps = std::ceil(gem::expected_extent(loop.index) / loop.lanes);
   const double code = copies * std::max(total_over_runs(loop.body, operations_of), 1.0);
   if (!has_run_time_extent(loop) && steps * code <= code_budget / 2) {
@@ -248,8 +267,9 @@ void unroll_sums(Loop& loop, double copies) {
 
 Kernel register_tile(Kernel kernel, const Target& target) {
   for (Loop* loop : loops_in(kernel.body)) {
-    tile(nullptr, false, *loop, target);
-    if (holds_run_time_extent(*loop)) unroll_sums(*loop, 1);
+    const bool is_long = holds_run_time_extent(*loop);
+    tile(nullptr, false, *loop, target, is_long);
+    if (is_long) unroll_sums(*loop, 1);
   }
   return kernel;
 }

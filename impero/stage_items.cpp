@@ -242,9 +242,11 @@ Kernel stage_items(Kernel kernel, const Target& target) {
   std::optional<gem::ExprSet> overwritten;
   for (Statement& statement : kernel.body) {
     auto* loop = std::get_if<Loop>(&statement);
+    const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
+    constexpr std::size_t longest_body = 8192;
+    if (loop != nullptr && loop->body.size() > longest_body) continue;
     const auto dtype =
         loop != nullptr && target.vector_bytes > 0 ? dtype_of_items(*loop) : std::nullopt;
-    const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
     const auto has_records = [](const Expr& array) { return record_size(array) > 1; };
     if (!dtype || (std::ranges::none_of(loop->body, is_loop) &&
                    std::ranges::none_of(arrays_used_in(loop->body), has_records))) {

@@ -107,8 +107,7 @@ class LoopJammer {
       const auto narrower = static_cast<int>(std::bit_floor(std::uint64_t(left)));
       if (left >= lanes || !is_exact_) {
         pieces.push_back({offset, std::min<std::int64_t>(lanes, left), lanes});
-      } else if ((narrower < left || !sums_.empty()) && loop_.index.extent().as_integer() > lanes &&
-                 is_repeatable(loop_, sums_)) {
+      } else if (loop_.index.extent().as_integer() > lanes && is_repeatable(loop_, sums_)) {
         pieces.push_back({size - lanes, lanes, lanes, lanes - left});
       } else {
         pieces.push_back({offset, narrower, narrower});
@@ -200,6 +199,16 @@ class LoopJammer {
   std::vector<Partial> partials_;
 };
 
+/// Whether a loop runs once, and no extent inside it needs its index.
+bool can_be_dropped(const Loop& loop) {
+  if (!loop.index.extent().is_filled_with(1)) return false;
+  bool can = true;
+  for_each<Loop>(loop.body, [&](const Loop& inner) {
+    can = can && depends_only_on_sizes(inner.index.extent());
+  });
+  return can;
+}
+
 void expand(Statement statement, bool is_exact, Kernel& kernel, Block& result) {
   auto* loop = std::get_if<Loop>(&statement);
   if (loop != nullptr) {
@@ -207,8 +216,7 @@ void expand(Statement statement, bool is_exact, Kernel& kernel, Block& result) {
       expand(std::move(inner), is_exact, kernel, loop->body);
     }
   }
-  if (loop == nullptr ||
-      (loop->lanes * loop->jam == 1 && !loop->index.extent().is_filled_with(1))) {
+  if (loop == nullptr || (loop->lanes * loop->jam == 1 && !can_be_dropped(*loop))) {
     result.push_back(std::move(statement));
   } else {
     append(result, LoopJammer{*loop, is_exact, kernel}.expand());

@@ -124,7 +124,11 @@ class Vectoriser {
   double vector_cost(const Loop& loop) const {
     const int lanes = lanes_for(loop);
     const double extent = gem::expected_extent(loop.index);
-    if (lanes < 2 || extent < 2 || dependence_of(loop) == Dependence::ordered) {
+    // A loop of run-time extent is written out again for its remainder.
+    constexpr std::size_t longest_repeated = 8192;
+    if (lanes < 2 || extent < 2 ||
+        (has_run_time_extent(loop) && loop.body.size() > longest_repeated) ||
+        dependence_of(loop) == Dependence::ordered) {
       return std::numeric_limits<double>::infinity();
     }
     // Each lane has its own copy of the loop's arrays.

@@ -45,7 +45,7 @@ def strided(rng, shape, dtype):
 
 def random_einsum(seed):
     rng = random.Random(seed)
-    extents = {c: rng.choice([1, 2, 3, 3, 4, 5, 8, 9, 13]) for c in rng.sample("abijkXZ", 4)}
+    extents = {c: rng.choice([1, 2, 3, 3, 4, 5, 8, 9, 13, 22]) for c in rng.sample("abijkXZ", 4)}
     extents[rng.choice(list(extents))] = rng.choice([0, 7, 16, 37, 131, 300])
     batch = [rng.choice([1, 2, 5]) for _ in range(rng.choice([0, 0, 1, 2]))]
     dtypes = rng.choice(["d", "d", "d", "f", "dfi", "Dd", "Ff", "il", "?", "?id"])
@@ -108,6 +108,7 @@ def test_an_axis_that_keeps_changing_becomes_a_size():
 
 def test_large_products_and_long_sums():
     check("ij,kj", filled((203, 530)), filled((141, 530)))
+    check("ij,jk", filled((35, 35)), filled((35, 401)))
     check("i,i", filled((100_003,)), filled((100_003,)))
     check("ij->j", filled((1001, 133)))
 
