@@ -56,10 +56,13 @@ class Kernel::Call {
         given_(parameters_.size(), nullptr, &scratch_),
         sizes_(parameters_.size(), unknown, &scratch_) {
     for (const Argument& argument : arguments) take(argument);
+    for (std::size_t k = 0; k < parameters_.size(); ++k) {
+      unknown_count_ += int{is_size(k) && given_[k] == nullptr};
+    }
   }
 
   void run() {
-    while (infer_sizes()) continue;
+    while (unknown_count_ > 0 && infer_sizes()) continue;
     std::pmr::vector<backends::Argument> flat{&scratch_};
     flat.reserve(parameters_.size());
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
@@ -106,10 +109,10 @@ class Kernel::Call {
     sizes_[k] = *value;
   }
 
-  /// Says whether it has found a size, while others are still unknown.
+  /// Says whether it has found a size.
   bool infer_sizes() {
     bool found = false;
-    for (std::size_t k = 0; k < parameters_.size(); ++k) {
+    for (std::size_t k = 0; k < parameters_.size() && unknown_count_ > 0; ++k) {
       if (given_[k] == nullptr || given_[k]->number) continue;
       const Formulas extents = executable_.extents(k);
       const auto axes = given_[k]->view.axes();
@@ -118,10 +121,7 @@ class Kernel::Call {
       }
       found = solve(extents, given_[k]->view.size()) || found;
     }
-    for (std::size_t k = 0; found && k < parameters_.size(); ++k) {
-      if (is_size(k) && sizes_[k] == unknown) return true;
-    }
-    return false;
+    return found;
   }
 
   double volume(Formulas extents) const {
@@ -158,6 +158,7 @@ class Kernel::Call {
     }
     const bool is_unique = volume_at(low + 1) > volume_at(low);
     *size = is_unique ? low : unknown;
+    unknown_count_ -= int{is_unique};
     return is_unique;
   }
 
@@ -168,6 +169,7 @@ class Kernel::Call {
                                 [&](const gem::Formula& extent) { return extent(sizes_); });
     }
     if (double(view.size()) != volume(extents)) return false;
+    if (view.axes().size() == 1) return true;
     std::size_t used = 0;
     double leading = 1;
     for (const View::Axis& axis : view.axes()) {
@@ -233,6 +235,7 @@ class Kernel::Call {
   // These two have an item for each parameter.
   std::pmr::vector<const Argument*> given_;
   std::pmr::vector<std::int64_t> sizes_;
+  int unknown_count_ = 0;
 };
 
 Array data(std::string name, const View& values) {

@@ -32,7 +32,7 @@ struct Entry {
       const Op op = node.op();
       if (!varies(node) || op == Op::index) continue;
       ++nodes;
-      is_guarded = is_guarded || (op == Op::conditional && compares_integers(node.operand(0)));
+      is_guarded = is_guarded || compares_integers(node);
       longest_sum =
           std::max(longest_sum, is_reduction(node) ? expected_volume(node.bound_indices()) : 0);
       if (is_floating(array.dtype()) && is_integer(node.dtype()) && op != Op::external) continue;
@@ -43,8 +43,10 @@ struct Entry {
     }
   }
 
-  static bool compares_integers(const Expr& condition) {
-    return condition.operands().empty() || !is_floating(condition.operand(0).dtype());
+  static bool compares_integers(const Expr& node) {
+    const Op op = node.op();
+    return (op == Op::less || op == Op::less_equal || op == Op::equal) &&
+           is_integer(node.operand(0).dtype());
   }
 
   double work = 0;  ///< Operations and loads.
@@ -117,6 +119,10 @@ class Placer {
            std::ranges::count_if(array.bound_indices(), is_large) >= 2;
   }
 
+  static bool is_deeply_guarded(const Entry& entry, const Uses& uses) {
+    return entry.is_guarded && uses.guards >= most_nested_guards;
+  }
+
   Storage cheapest(const Expr& array, const Entry& entry, const Uses& uses) const {
     const Exprs& accesses = uses.accesses;
     if (index_arithmetic(accesses.front())) return Storage::inlined;
@@ -125,7 +131,7 @@ class Placer {
         return subscript.tree_size() > largest_subscript;
       });
     };
-    if ((entry.is_guarded && uses.guards >= most_nested_guards) ||
+    if (is_deeply_guarded(entry, uses) ||
         (entry.nodes > 1 && std::ranges::any_of(accesses, is_intricate)) ||
         (is_large_product(array, entry) &&
          !(accesses.size() == 1 && roots_.contains(accesses[0])))) {
@@ -196,8 +202,8 @@ class Placer {
       }
       return;
     }
-    const bool in_parts = storage == Storage::stored && accesses.size() > 1 &&
-                          !is_large_product(array, entry) && uses.guards == 0;
+    const bool in_parts = storage == Storage::stored && !is_large_product(array, entry) &&
+                          !is_deeply_guarded(entry, uses);
     const std::size_t fixed = in_parts ? shared_axes(array, accesses) : 0;
     Indices rest;
     for (const Index& axis : std::span{array.bound_indices()}.subspan(fixed)) {
@@ -205,7 +211,7 @@ class Placer {
     }
     const Expr kept =
         intermediate(rest, entry_at(accesses.front(), rest), storage, array.symbol().name);
-    note_accesses(kept, int{entry.is_guarded});
+    note_accesses(kept, (fixed > 0 ? uses.guards : 0) + int{entry.is_guarded});
     for (const Expr& access : accesses) {
       const auto subscripts = subscripts_of(access).subspan(fixed);
       replace_with(access, indexed(kept, Exprs(subscripts.begin(), subscripts.end())), 0);

@@ -40,6 +40,8 @@ Indices loops_over(const Store& store) {
     const Indices own = gem::within(node.free_indices(), loops);
     for (const Index& index : own) fewest[index] = std::min(fewest[index], own.size());
   }
+  // A first axis of run-time size is a batch's, and each item is to be finished before the next.
+  if (!loops.front().extent().number()) fewest[loops.front()] = 0;
   std::ranges::stable_sort(loops, {}, [&](const Index& index) { return fewest.at(index); });
   return loops;
 }

@@ -49,7 +49,8 @@ class Spreader {
   void run(std::vector<Stream> streams, std::optional<Expr> condition = std::nullopt) {
     condition_ = std::move(condition);
     streams_ = std::move(streams);
-    spread(steps_.body, 0, 1);
+    spread(steps_.body, 1);
+    for (const Stream& stream : streams_) put_in_order(steps_.body, stream, 0);
   }
 
  private:
@@ -63,22 +64,23 @@ class Spreader {
     return (is_only_if(loop) ? extent.operand(1) : extent).as_integer().value_or(lanes_);
   }
 
-  /// `block` runs `runs` times in a step, and `run` counts those.
-  void spread(Block& block, const Expr& run, std::int64_t runs) {
+  /// `block` runs `runs` times in a step. The fetches do not yet say which place they are for.
+  void spread(Block& block, std::int64_t runs) {
     for (Statement& statement : std::exchange(block, {})) {
       if (auto* loop = std::get_if<Loop>(&statement)) {
-        const std::int64_t extent = extent_of(*loop);
-        spread(loop->body, run * extent + loop->index, runs * extent);
+        spread(loop->body, runs * extent_of(*loop));
       }
       const auto* store = std::get_if<Store>(&statement);
       if (store != nullptr) work_done_ += double(runs) * work_of(*store);
       block.push_back(std::move(statement));
-      if (runs > 0) catch_up(block, run, runs);
+      if (runs > 0) catch_up(block, runs);
     }
   }
 
-  void catch_up(Block& block, const Expr& run, std::int64_t runs) {
-    constexpr double least_work_between_tests = 96;
+  void catch_up(Block& block, std::int64_t runs) {
+    // A short step is left in one piece, so that its values stay in registers.
+    constexpr double shortest_divided = 1000;
+    const double least_work_between_tests = total_work_ < shortest_divided ? total_work_ : 96;
     const bool is_last = work_done_ >= total_work_;
     if (condition_ && !is_last &&
         work_done_ - work_at_test_ < least_work_between_tests * double(runs)) {
@@ -91,12 +93,41 @@ class Spreader {
       const double due = std::min(work_done_ / (all_issued_by * total_work_), 1.0) * double(count);
       // What is too little for a round of this loop is left to the next statements.
       for (; double(issued + runs) <= due; issued += runs) {
-        burst.emplace_back(Prefetch{gem::substitute(entry, {{which, run + issued}})});
+        burst.emplace_back(Prefetch{entry});
       }
     }
     if (burst.empty()) return;
     work_at_test_ = work_done_;
     append(block, condition_ ? Block{only_if(*condition_, std::move(burst))} : std::move(burst));
+  }
+
+  std::int64_t count_fetches(const Block& block, const Stream& stream) const {
+    std::int64_t count = 0;
+    for (const Statement& statement : block) {
+      const auto* hint = std::get_if<Prefetch>(&statement);
+      if (hint != nullptr && hint->entry == stream.entry) ++count;
+      if (const auto* loop = std::get_if<Loop>(&statement)) {
+        count += extent_of(*loop) * count_fetches(loop->body, stream);
+      }
+    }
+    return count;
+  }
+
+  /// Gives the fetches their places in the order in which they run, from `first` on. The processor
+  /// then sees a stream, and runs ahead of it with its own prefetcher.
+  void put_in_order(Block& block, const Stream& stream, const Expr& first) const {
+    std::int64_t done = 0;
+    for (Statement& statement : block) {
+      if (auto* hint = std::get_if<Prefetch>(&statement);
+          hint != nullptr && hint->entry == stream.entry) {
+        hint->entry = gem::substitute(stream.entry, {{stream.which, first + done++}});
+      } else if (auto* loop = std::get_if<Loop>(&statement)) {
+        const std::int64_t each = count_fetches(loop->body, stream);
+        put_in_order(loop->body, stream,
+                     first + done + Expr{loop->index} * (is_only_if(*loop) ? 0 : each));
+        done += extent_of(*loop) * each;
+      }
+    }
   }
 
   Loop& steps_;

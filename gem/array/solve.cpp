@@ -30,7 +30,7 @@ std::int64_t order_of(const Array& a) {
 Array pivot_of(const Array& column, const Array& steps, const Array& rows) {
   const Array sizes = where(steps < 0, abs(real(column)) + abs(imag(column)), -1);
   const Array first = min(where(sizes < max(sizes), max_solved_order, rows));
-  return astype(where(rows == first, 1, 0), rows.dtype());
+  return where(rows == first, astype(1, rows.dtype()), 0);
 }
 
 /// For one matrix, and a matrix of right-hand sides.
