@@ -215,6 +215,9 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
   simplify(stages, cost_model_for(target));
   stages = schedule_within_budget(stages, target, options);
   finish(stages, options, batch);
+  if (target.vector_bytes > 0 && !batch && has_long_loops(stages.program, options)) {
+    stages.record("prefetch_records", impero::prefetch_records(stages.take()));
+  }
   map_to_memory(stages, target, options);
   return reported(stages, options);
 }

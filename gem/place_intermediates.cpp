@@ -142,7 +142,11 @@ class Placer {
     const double reads = evaluations(accesses);
     const double storing =
         expected_volume(array.bound_indices()) * (entry.work + store_cost) + reads;
-    if (reads * entry.work > storing) return Storage::stored;
+    // A comparison in a register is a mask for a vector, but one in memory is read lane by lane.
+    constexpr double longest_repeated_sum = 16;
+    const bool is_mask =
+        array.dtype() == DType::boolean && entry.longest_sum <= longest_repeated_sum;
+    if (!is_mask && reads * entry.work > storing) return Storage::stored;
     if (double(accesses.size() - 1) * (entry.nodes - 1) <= most_copied_nodes) {
       return Storage::inlined;
     }

@@ -10,10 +10,6 @@ add_executable(gemcut_tests
   gem/sum_passes.cpp
   impero/bounds.cpp
   impero/schedule.cpp
-  arrays/eigen.cpp
-  arrays/kernels.cpp
-  arrays/language.cpp
-  arrays/random_programs.cpp
   backends/accelerators.cpp
   backends/cache.cpp
   backends/eigen.cpp
@@ -57,6 +53,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     "LD_PRELOAD=${libasan};CC=gcc -fsanitize=address")
 endif()
 
+add_subdirectory(arrays)
 add_subdirectory(coffee)
 if(GEMCUT_FORMS)
   add_subdirectory(forms)

@@ -1,0 +1,73 @@
+// The passes for loops of run-time extent apply where they should, and change no value.
+#include <gemcut/backends/arrays.hpp>
+
+#include "support/catch.hpp"
+#include "support/run.hpp"
+
+namespace gemcut::test {
+namespace {
+
+using namespace arrays;
+using backends::Arch;
+
+const gem::Expr n = size("n");
+
+/// Checks the values at each size, and gives the loop tree as `pass` leaves it.
+std::string after(std::string_view pass, const Array& y, const std::vector<std::int64_t>& sizes,
+                  Arch arch = Arch::avx512) {
+  std::string text;
+  const auto observer = [&](std::string_view stage, const std::string& result) {
+    if (stage == pass) text = result;
+  };
+  std::vector<gem::Values> given;
+  for (const std::int64_t size : sizes) given.push_back(with_size("n", size));
+  CHECK(compiled_error(program_of({{"y", y}}),
+                       {.arch = arch, .observer = observer, .threads = {2, 100}}, given) == "");
+  return text;
+}
+
+TEST_CASE("Loops are cut at their conditions, and triangular ones are shortened", "[arrays]") {
+  const Array x = placeholder("x", {n});
+  const Array joined = concatenate({pad(x, {{2, 1}}), roll(x, 3)});
+  CHECK(occurrences(after("split_loops", joined, {0, 2, 21}), "for ") == 5);
+  const Array partial = index_lambda({n}, [&](auto i) {
+    return sum.over(0, i, [&](auto j) { return x(j); }) +
+           max.over(i, n, [&](auto j) { return x(j); });
+  });
+  CHECK_THAT(after("split_loops", partial, {0, 1, 21}),
+             has("= x[k") && !has("(k <") && !has("<= k"));
+}
+
+TEST_CASE("Items with awkward shapes go in the vector lanes, in any number", "[arrays]") {
+  for (const auto& [rows, dtype, arch] : {std::tuple{3, DType::float64, Arch::avx512},
+                                          {13, DType::float64, Arch::avx2},
+                                          {2, DType::complex64, Arch::avx512}}) {
+    const Array a = placeholder("a", {n, rows, 3}, dtype);
+    CHECK_THAT(
+        after("stage_items", matmul(a, placeholder("b", {n, 3, 3}, dtype)), {0, 1, 16, 37}, arch),
+        has("allocate a_"));
+  }
+}
+
+TEST_CASE("A remainder overlaps the vector before it, and is summed once", "[arrays]") {
+  const Array products =
+      einsum("eij,ej->ei", placeholder("a", {n, 11, 21}), placeholder("x", {n, 21}));
+  CHECK_THAT(after("unroll_and_jam", products, {1, 5}), has("x[i, 13 + l"));
+}
+
+TEST_CASE("Large products are blocked, and long sums are cut into chunks", "[arrays]") {
+  const Array a = placeholder("a", {n, 29}, DType::complex128);
+  CHECK_THAT(after("block_products", einsum("ik,jk", a, conj(a)), {0, 1, 27}), has("panels"));
+  const Array b = placeholder("b", {n, n});
+  CHECK_THAT(after("block_products", sum(b, {0}), {0, 8, 19}), has("// 8"));
+}
+
+TEST_CASE("A product with a sparse constant skips its zeros", "[arrays]") {
+  std::vector<double> entries(400);
+  for (std::size_t k = 0; k < entries.size(); k += 7) entries[k] = 0.5 + double(k);
+  const Array y = einsum("ij,ekj->eki", constant({20, 20}, entries), placeholder("x", {n, 2, 20}));
+  CHECK(occurrences(after("unroll_sparse_tables", y, {9}), " * ") == 58);
+}
+
+}  // namespace
+}  // namespace gemcut::test
