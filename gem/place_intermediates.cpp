@@ -180,6 +180,7 @@ class Placer {
       substitution.emplace_back(
           axis, k < fixed ? Affine{access.operand(k + 1)}.to_expr() : rest[k - fixed]);
     }
+    std::erase_if(substitution, [](const auto& entry) { return entry.second == entry.first; });
     return substitute(array.operand(0), substitution);
   }
 

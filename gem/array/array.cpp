@@ -57,6 +57,12 @@ Expr Array::entry(const Indices& subscripts) const {
   return entry(Exprs(subscripts.begin(), subscripts.end()));
 }
 
+Indices Array::axes() const {
+  const bool is_whole =
+      base_.op() == Op::intermediate && leading_.empty() && base_.free_indices().empty();
+  return is_whole ? base_.bound_indices() : indices_for(shape());
+}
+
 Expr Array::dense() const {
   if (rank() == 0 || (leading_.empty() && base_.op() == Op::variable)) return base_;
   const Indices axes = indices_for(shape());

@@ -57,6 +57,10 @@ class Array {
   gem::Expr entry(const gem::Exprs& subscripts = {}) const;
   gem::Expr entry(const gem::Indices& subscripts) const;
 
+  /// An index for each axis: those that it was made with, if it can give them. A chain of
+  /// operations that keeps to them is inlined with no substitution.
+  gem::Indices axes() const;
+
   /// The array as one gem node, which holds its entries side by side.
   gem::Expr dense() const;
 

@@ -38,7 +38,8 @@ template <class Formula>
 Array map(std::string_view name, const Arrays& operands, Formula formula) {
   Shape shape;
   for (const Array& operand : operands) shape = broadcast(name, shape, operand.shape());
-  const Indices axes = indices_for(shape);
+  const auto widest = std::ranges::find(operands, shape, &Array::shape);
+  const Indices axes = widest != operands.end() ? widest->axes() : indices_for(shape);
   Exprs entries;
   for (const Array& operand : operands) {
     entries.push_back(operand.entry(broadcast_subscripts(operand.shape(), axes)));

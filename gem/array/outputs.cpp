@@ -65,9 +65,8 @@ Program program_of(const NamedArrays& outputs, std::string name) {
   for (const auto& [label, array] : outputs) {
     Indices axes;
     shared.resize(std::max(shared.size(), array.rank()));
-    for (const Expr& extent : array.shape()) {
-      const std::string letter(1, char('i' + axes.size() % 4));
-      axes.push_back(shared[axes.size()].try_emplace(extent, extent, letter).first->second);
+    for (const Index& own : array.axes()) {
+      axes.push_back(shared[axes.size()].try_emplace(own.extent(), own).first->second);
     }
     const Expr target = variable(label, array.shape(), array.dtype());
     assignments.push_back(assign(indexed(target, axes), array.entry(axes)));

@@ -52,7 +52,7 @@ TEST_CASE("Items with awkward shapes go in the vector lanes, in any number", "[a
 TEST_CASE("A remainder overlaps the vector before it, and is summed once", "[arrays]") {
   const Array products =
       einsum("eij,ej->ei", placeholder("a", {n, 11, 21}), placeholder("x", {n, 21}));
-  CHECK_THAT(after("unroll_and_jam", products, {1, 5}), has("x[i, 13 + l"));
+  CHECK_THAT(after("unroll_and_jam", products, {1, 5}), has("x[e, 13 + l"));
 }
 
 TEST_CASE("Large products are blocked, and long sums are cut into chunks", "[arrays]") {
