@@ -180,7 +180,7 @@ class LoopBuilder {
     } else if (const Expr& term = node.operand(0); term.op() == Op::conditional &&
                                                    term.operand(2) == identities_of(node).front() &&
                                                    stager_.sources({term.operand(0)}).empty()) {
-      // This shows `narrow_loops` that the other iterations do nothing.
+      // This shows `split_loops` that the other iterations do nothing.
       next.front() = conditional(term.operand(0), next.front(), totals.front());
     }
     store(totals.front(), next.front());

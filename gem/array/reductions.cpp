@@ -1,4 +1,4 @@
-// Reductions. Bounds that vary become a box with a condition, and `impero::narrow_loops` later
+// Reductions. Bounds that vary become a box with a condition, and `impero::split_loops` later
 // shortens the loops to where it holds.
 #include <numeric>
 
