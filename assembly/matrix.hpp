@@ -51,8 +51,8 @@ class Matrix : public Assembler {
   void assemble(Sparse& matrix, const std::optional<Lifting>& lifting = std::nullopt) const {
     constexpr bool by_columns = !Sparse::IsRowMajor;
     const auto& [starts, inner] = pattern(by_columns);
-    const auto fill = [&](Sparse& target) {
-      assemble(by_columns, std::span{target.valuePtr(), inner.size()}, lifting);
+    const auto fill = [&, count = inner.size()](Sparse& target) {
+      assemble(by_columns, std::span{target.valuePtr(), count}, lifting);
     };
     if (matrix.rows() == rows_.count() && matrix.cols() == columns_.count() &&
         matrix.isCompressed() && std::equal(starts.begin(), starts.end(), matrix.outerIndexPtr()) &&

@@ -108,6 +108,19 @@ step_fetch() {
   done
 }
 
+# The kernel cache is keyed on this file, which must change with a source and with the flags.
+step_identity() {
+  identity() {
+    cmake -S repository -B identity "-DPython_EXECUTABLE=$python" "$@" >/dev/null
+    ninja -C identity -t commands -s backends/identity.cpp | sh  # Without building any library.
+    cksum <identity/backends/identity.cpp
+  }
+  local all
+  all=$(identity; echo >>repository/forms/cell.hpp; identity; identity -DCMAKE_CXX_FLAGS=-ffast-math)
+  [[ $(sort -u <<<"$all" | wc -l) == 3 ]] || fail "A rebuild kept its identity"
+  [[ $(ninja -C identity -t query backends/identity.cpp) == *forms/cell.hpp* ]]
+}
+
 # coffee alone must look for none of the other libraries.
 step_coffee() {
   build repository coffee -DGEMCUT_COFFEE_ONLY=ON -DCMAKE_BUILD_TYPE=None \
@@ -148,7 +161,7 @@ step_dolfinx() {
 }
 
 steps=("${@:3}")
-((${#steps[@]})) || steps=(headers install archive pip fetch coffee mfem dolfinx)
+((${#steps[@]})) || steps=(headers install archive pip fetch identity coffee mfem dolfinx)
 for step in "${steps[@]}"; do
   echo "--> $step, after $SECONDS s"
   "step_$step"

@@ -12,7 +12,7 @@ from compilers import gemcut_source, is_form
 from test_sweep import GROUPS
 
 from gemcut import _core
-from gemcut.dolfinx import compile_forms
+from gemcut.dolfinx import compile_expressions, compile_forms
 from gemcut.ufcx import core_options, named_expression, named_form
 
 
@@ -35,6 +35,14 @@ def test_a_form_that_another_process_compiled_is_a_hit(tmp_path):
     compile_forms([mass()], cache_dir=tmp_path)
     assert entries(tmp_path) == before
     compile_forms([mass()], {"scalar_type": np.float32}, cache_dir=tmp_path)
+    assert len(entries(tmp_path)) == 4
+
+
+def test_expressions_at_other_points_have_their_own_kernels(tmp_path):
+    x = ufl.SpatialCoordinate(mass().ufl_domain())
+    for point in (0.25, 0.5, 0.25):
+        found = compile_expressions([(x, np.array([[point]]))], cache_dir=tmp_path)[0][0]
+        assert found.points[0] == point
     assert len(entries(tmp_path)) == 4
 
 
