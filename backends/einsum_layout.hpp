@@ -20,6 +20,6 @@ struct EinsumLayout {
   std::optional<std::size_t> first_of_result{};  ///< The label that holds its first axis.
 };
 
-EinsumLayout lay_out_einsum(std::string_view subscripts, std::span<const View> operands);
+EinsumLayout lay_out_einsum(std::string_view text, std::span<const View> operands);
 
 }  // namespace gemcut::arrays

@@ -56,7 +56,12 @@ Helper helper_for(const Expr& array) {
     at.emplace_back(axis, parameter(axis.name(), {}, DType::int64, Symbol::Kind::size));
     in_range = logical_and(in_range, at.back().second < axis.extent());
   }
-  const Expr entry = substitute(replace(array.operands(), passed).front(), at);
+  // What is stored for one entry must stay under that condition, as a whole array would not.
+  const Exprs body = rewrite(replace(array.operands(), passed), [](const Expr& node) {
+    const bool is_part = node.op() == Op::intermediate && !node.free_indices().empty();
+    return is_part ? component_tensor(node.bound_indices(), node.operand(0)) : node;
+  });
+  const Expr entry = substitute(body.front(), at);
   const Expr value = conditional(in_range, entry, zeros({}, array.dtype()));
   const Expr result = parameter("result", {1}, array.dtype(), Symbol::Kind::array);
 

@@ -226,7 +226,9 @@ Array conj(const Array& a) { return unary(a, gem::conj); }
 Array real(const Array& a) { return unary(a, gem::real); }
 Array imag(const Array& a) { return unary(a, gem::imag); }
 
-Array isnan(const Array& a) { return a != a; }
+Array isnan(const Array& a) {
+  return unary(a, [](const Expr& x) { return logical_not(equal(x, x)); });
+}
 Array isinf(const Array& a) { return fabs(real(a)) == HUGE_VAL || fabs(imag(a)) == HUGE_VAL; }
 Array isfinite(const Array& a) { return !(isnan(a) || isinf(a)); }
 Array signbit(const Array& a) { return copysign(1.0, a) < 0; }

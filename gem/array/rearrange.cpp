@@ -167,7 +167,7 @@ Array reshape(const Array& a, Shape shape) {
   return Array::from_entry(axes, a.entry(subscripts));
 }
 
-Array transpose(const Array& a, std::vector<int> axes) {
+Array transpose(const Array& a, const std::vector<int>& axes) {
   const Indices indices = indices_for(a.shape());
   Indices order = axes.empty() ? Indices(indices.rbegin(), indices.rend()) : Indices{};
   for (const int axis : axes) order.push_back(indices[checked_axis("transpose()", axis, a.rank())]);

@@ -12,7 +12,7 @@ namespace gemcut::arrays {
 Array reshape(const Array& a, Shape shape);
 
 /// Axis k of the result is `axes[k]` of `a`. With none given, they are reversed.
-Array transpose(const Array& a, std::vector<int> axes = {});
+Array transpose(const Array& a, const std::vector<int>& axes = {});
 
 /// Python's `start:stop:step`. Only a negative number counts from the end, not an expression.
 struct Slice {

@@ -154,7 +154,9 @@ class RandomArrays {
 };
 
 TEST_CASE("Random array programs agree with the interpreter", "[arrays]") {
-  for (const std::uint64_t seed : seeds(12)) {
+  std::vector<std::uint64_t> all_seeds = seeds(12);
+  all_seeds.push_back(325);  // A helper function that stores a part of an intermediate.
+  for (const std::uint64_t seed : all_seeds) {
     CAPTURE(seed);
     RandomArrays generator{seed};
     const gem::Program program = program_of(generator.program(9, 2));
