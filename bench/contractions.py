@@ -18,7 +18,7 @@ import numpy as np
 import gemcut
 
 PROGRAM = Path(__file__).parents[1] / "build/dev/bench/contractions/gemcut_bench_contractions"
-EINSUMS = [
+EINSUMS: list[tuple[str, list[tuple[int, ...]]]] = [
     ("eij,ej->ei", [(1, 3, 3), (1, 3)]),
     ("ij,jk->ik", [(1000, 1000)] * 2),
     ("ij,kj->ik", [(1000, 1000)] * 2),
