@@ -4,6 +4,7 @@ gemcut_library(backends
   cache.cpp
   code.cpp
   compiler.cpp
+  cuda_c.cpp
   device_array.cpp
   device_code.cpp
   device_runtime.cpp
@@ -18,6 +19,7 @@ gemcut_library(backends
   limits.cpp
   lower.cpp
   lower_expression.cpp
+  lower_groups.cpp
   lower_memory.cpp
   lower_region.cpp
   offload_c.cpp

@@ -34,12 +34,15 @@ void encode(gem::Encoder& key, const impero::Target& target, const Options& opti
   key(vector_bytes, registers, stack, level1, level2, is_full_c, offloads);
 
   const auto& [device, arch, accumulates, observer, threads, placement, linearisation, accelerator,
-               mapping] = options;
+               mapping, work_groups] = options;
   const auto& [count, least_work] = threads;
   const auto& [overflow, stack_bytes, reuse] = placement;
   const auto& [flatten, macros, narrow] = linearisation;
   key(device, arch, accumulates, count, least_work, overflow, stack_bytes, reuse, macros, narrow,
       mapping);
+  const auto& [roles, items, group_size] = work_groups;
+  key(roles.size(), items, group_size);
+  for (const auto& [name, role] : roles) key(name, role);
   if (observer || flatten) key.give_up();
 }
 

@@ -30,4 +30,9 @@ DeviceCode generate_for_device(const gem::Program& program,
 DeviceCode generate_for_device(const ItemLoop& loop, const DeviceLimits& limits,
                                const Options& options);
 
+/// For a scalar loop tree in which the caller has tagged the loops of groups and of work-items, and
+/// set their group sizes. It places the arrays and the barriers, and throws InputError on a race.
+DeviceCode generate_for_device(impero::Kernel tagged, const DeviceLimits& limits,
+                               const Options& options);
+
 }  // namespace gemcut::backends

@@ -38,6 +38,23 @@ struct Directives {
   coffee::Expr (*release)(coffee::Expr memory);
 };
 
+/// How the functions of a language run on groups of work-items.
+struct GroupSyntax {
+  coffee::Expr group_id;
+  coffee::Expr local_id;
+  coffee::Expr barrier;          ///< It orders a group's accesses to local and to global memory.
+  std::string local_space;       ///< Of an array that a group shares.
+  std::string local_pointer;     ///< The address space of a pointer to one, if there is one.
+  std::string helper_specifier;  ///< Of a function that a kernel calls, if there is one.
+  /// Of a table in global memory. Empty if the language has none.
+  std::vector<std::string> global_table_specifiers;
+  std::vector<std::string> reserved_names;
+  /// Says of a kernel how many work-items each of its groups has.
+  coffee::Declarator (*sized)(coffee::Declarator kernel, int group_size);
+  /// Of a function that adds `term` to what `entry` points to.
+  coffee::Statements (*atomic_add)(gem::DType, const coffee::Expr& entry, const coffee::Expr& term);
+};
+
 struct Dialect {
   using Expr = coffee::Expr;
   using Exprs = std::vector<coffee::Expr>;
@@ -48,24 +65,26 @@ struct Dialect {
   std::string parameter_space;  ///< The address space of array parameters, if there is one.
   std::vector<std::string> table_specifiers;
   std::string single_precision_suffix;  ///< As in `sinf`.
-  std::optional<Expr> work_item_id;
 
   // Vectors. An `entry` is the array entry in lane 0; it need not be aligned.
   coffee::Statements (*define_types)(const std::vector<VectorType>&);
-  Expr (*load)(VectorType, Expr entry);
-  coffee::Statement (*store)(VectorType, Expr entry, Expr value, bool add);
-  Expr (*broadcast)(VectorType, Expr scalar);
-  Expr (*from_lanes)(VectorType, Exprs lanes);
-  Expr (*lane)(Expr vector, int lane);
-  Expr (*select)(VectorType, Expr mask, Expr then, Expr otherwise);
-  Expr (*absolute)(VectorType, Expr vector);
+  Expr (*load)(VectorType, Expr entry) = nullptr;
+  coffee::Statement (*store)(VectorType, Expr entry, Expr value, bool add) = nullptr;
+  Expr (*broadcast)(VectorType, Expr scalar) = nullptr;
+  Expr (*from_lanes)(VectorType, Exprs lanes) = nullptr;
+  Expr (*lane)(Expr vector, int lane) = nullptr;
+  Expr (*select)(VectorType, Expr mask, Expr then, Expr otherwise) = nullptr;
+  Expr (*absolute)(VectorType, Expr vector) = nullptr;
   /// Defines a function of vectors under a name. Null if the scalar function's name serves.
-  coffee::Statement (*define_function)(const std::string& name, gem::Function, VectorType);
+  coffee::Statement (*define_function)(const std::string& name, gem::Function,
+                                       VectorType) = nullptr;
   /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
-  Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks);
+  Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks) = nullptr;
 
   std::string prefetch{};  ///< The function that takes an address, if there is one.
   std::optional<Directives> directives{};
+  std::optional<GroupSyntax> groups{};
+  std::string restrict_keyword = "restrict";
 };
 
 /// C11. Vectors, if the kernel has any, are those of GCC and Clang.
@@ -77,5 +96,8 @@ const Dialect& openacc_c();
 
 /// OpenCL C 1.2.
 const Dialect& opencl_c();
+
+/// CUDA C++, which needs no header. It has no vectors.
+const Dialect& cuda_c();
 
 }  // namespace gemcut::backends

@@ -14,7 +14,9 @@ FileScope::FileScope(const Dialect& dialect, int alignment)
     names_.reserve(name);
     names_.reserve(name + dialect.single_precision_suffix);
   }
-  names_.reserve("get_global_id");
+  if (dialect.groups) {
+    for (const std::string& name : dialect.groups->reserved_names) names_.reserve(name);
+  }
   for (const char* name : support_function_names) names_.reserve(name);
 }
 
@@ -41,7 +43,9 @@ coffee::Expr FileScope::table(const gem::Expr& literal) {
   if (const auto known = tables_.find(literal); known != tables_.end()) return known->second;
   const std::string name = names_.numbered("table");
   coffee::Declarator declarator = array(literal, name);
-  declarator.specifiers = dialect_.table_specifiers;
+  const bool is_global = constant_tables_ && !constant_tables_->contains(literal);
+  declarator.specifiers =
+      is_global ? dialect_.groups->global_table_specifiers : dialect_.table_specifiers;
   std::vector<coffee::Expr> entries;
   for (const gem::Number& value : literal.values()) {
     entries.push_back(number(value, literal.dtype()));

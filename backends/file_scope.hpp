@@ -24,6 +24,9 @@ class FileScope {
   coffee::Declarator array(const gem::Expr& like, std::string name) const;
   coffee::Expr number(const gem::Number& value, gem::DType dtype) const;
 
+  /// The other tables then go in a device's global memory.
+  void keep_in_constant_memory(gem::ExprSet tables) { constant_tables_ = std::move(tables); }
+
   // Each of these is defined in the file when it is first asked for.
   coffee::Expr table(const gem::Expr& literal);
   VectorType vector_type(gem::DType dtype, int lanes);
@@ -45,6 +48,7 @@ class FileScope {
   int alignment_;
   coffee::Names names_;
   gem::ExprMap<coffee::Expr> tables_;
+  std::optional<gem::ExprSet> constant_tables_;
   std::vector<VectorType> vector_types_;
   std::map<std::string, coffee::Statement> vector_functions_;
   std::set<SupportFunction> support_functions_;

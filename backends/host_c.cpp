@@ -110,7 +110,6 @@ const Dialect& host_c() {
       .parameter_space = "",
       .table_specifiers = {"static", "const"},
       .single_precision_suffix = "f",
-      .work_item_id = std::nullopt,
       .define_types = define_types,
       .load = load,
       .store = store,

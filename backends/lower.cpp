@@ -6,12 +6,23 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/calls.hpp>
+#include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::backends {
 
 using impero::Allocate;
 using impero::Loop;
 using impero::Store;
+
+namespace {
+
+bool is_a_test(const Loop& loop) {
+  const gem::Expr& extent = loop.index.extent();
+  return is_only_if(loop) && extent.operand(1).is_filled_with(1) && extent.operand(2).is_zero();
+}
+
+}  // namespace
 
 KernelLowering::KernelLowering(const impero::Kernel& kernel, FileScope& file)
     : kernel_(kernel), file_(file) {
@@ -28,6 +39,7 @@ KernelLowering::KernelLowering(const impero::Kernel& kernel, FileScope& file)
 coffee::FunctionBody KernelLowering::run() {
   const std::string function_name = file_.names().fresh(kernel_.name);
   bind_names();
+  coffee::Statements body = declare_local_memory();
   coffee::Statements work = lower(kernel_.body);
   // One `restrict` pointer may be set from another only in an inner block.
   const auto is_restrict_view = [&](const auto& entry) {
@@ -38,7 +50,6 @@ coffee::FunctionBody KernelLowering::run() {
   const coffee::Statements sizes = declare_sizes();
 
   std::vector<coffee::Declarator> parameters;
-  coffee::Statements body;
   for (const impero::Parameter& parameter : kernel_.parameters) {
     parameters.push_back(declare_parameter(parameter.variable));
     if (bindings_.used.set.contains(parameter.variable)) continue;
@@ -48,7 +59,9 @@ coffee::FunctionBody KernelLowering::run() {
   body.insert(body.end(), work.begin(), work.end());
   const coffee::FunctionDeclaration function{
       coffee::Value{may_fail(kernel_) ? "int" : "void", function_name}, std::move(parameters)};
-  return {coffee::Specified{file_.dialect().kernel_specifier, function}, std::move(body)};
+  coffee::Declarator head = coffee::Specified{file_.dialect().kernel_specifier, function};
+  if (sub_kernel_ != nullptr) head = file_.dialect().groups->sized(head, sub_kernel_->group_size);
+  return {std::move(head), std::move(body)};
 }
 
 /// Defines a store's tables and types before any local is named, and in a fixed order.
@@ -96,6 +109,8 @@ coffee::Statements KernelLowering::lower(const impero::Block& block) {
       const coffee::Expr entry = ExpressionLowering{file_, bindings_}.entry(hint->entry);
       result.emplace_back(
           coffee::Call{file_.dialect().prefetch, {coffee::Unary{coffee::Prefix::address, entry}}});
+    } else if (std::holds_alternative<impero::Barrier>(statement)) {
+      result.emplace_back(file_.dialect().groups.value().barrier);
     } else {
       result.emplace_back(coffee::Comment{std::get<impero::Comment>(statement).text});
     }
@@ -122,6 +137,10 @@ coffee::Statement KernelLowering::lower(const Store& store) {
   const coffee::Expr target = expressions.entry(store.target);
   const coffee::Expr value =
       store.lanes ? expressions.lower_vector(store.value) : expressions.lower(store.value);
+  if (store.mode == Store::Mode::atomic_add) {
+    return file_.call(atomic_add_of(store.target.dtype()),
+                      {coffee::Unary{coffee::Prefix::address, target}, value});
+  }
   if (store.lanes && !bindings_.vectors.contains(gem::array_of(store.target))) {
     return file_.dialect().store(expressions.vector_type(store.target), target, value, adds);
   }
@@ -147,19 +166,20 @@ coffee::For KernelLowering::count(const Loop& loop, coffee::Expr first, coffee::
 }
 
 void KernelLowering::lower(const Loop& loop, coffee::Statements& result) {
+  const bool has_groups = file_.dialect().groups.has_value();
+  if (has_groups && is_concurrent(loop)) return result.push_back(lower_concurrent(loop));
   const coffee::Name index{bindings_.indices[loop.index] = name_for(loop.index)};
   const coffee::Expr extent = scalar(loop.index.extent());
+  if (loop.role == Loop::Role::unrolled) result.emplace_back(coffee::Pragma{"unroll"});
   if (loop.role == Loop::Role::thread) {
     result.push_back(lower_threaded(loop));
-  } else if (loop.role != Loop::Role::work_item) {
-    result.emplace_back(count(loop, 0, extent, lower(loop.body)));
-  } else if (file_.dialect().directives) {
+  } else if (loop.role == Loop::Role::work_item) {
     result.push_back(lower_offloaded(loop));
+  } else if (coffee::Statements body = lower(loop.body);
+             is_a_test(loop) && !bindings_.used.set.contains(loop.index)) {
+    result.emplace_back(coffee::If{scalar(loop.index.extent().operand(0)), std::move(body)});
   } else {
-    result.emplace_back(coffee::Initializer{coffee::Const{file_.type(loop.counter, index.text)},
-                                            file_.dialect().work_item_id.value()});
-    result.emplace_back(coffee::If{index < extent, lower(loop.body)});
-    return;
+    result.emplace_back(count(loop, 0, extent, std::move(body)));
   }
   free_index_names_[loop.index.name()].push_back(index.text);
 }

@@ -46,6 +46,11 @@ class KernelLowering {
   coffee::Expr section(const impero::Transfer& transfer);
   coffee::Statements in_data_region(coffee::Statements work);
 
+  // Loops of groups and of work-items, in lower_groups.cpp.
+  coffee::Statements declare_local_memory();
+  coffee::Statement lower_concurrent(const impero::Loop& nest);
+  coffee::Statements at_position(const impero::Loop& nest, const coffee::Expr& position);
+
   coffee::Expr scalar(const gem::Expr& expr) {
     return ExpressionLowering{file_, bindings_}.lower(expr);
   }
@@ -64,6 +69,7 @@ class KernelLowering {
   gem::ExprMap<const impero::Transfer*> transfers_;
   gem::ExprMap<int> store_counts_;
   std::map<const impero::Loop*, std::string> thread_functions_;
+  const impero::Loop* sub_kernel_ = nullptr;
   std::map<std::string, std::string> locals_;
   std::map<std::string, int> name_counts_;
   std::map<std::string, std::vector<std::string>> free_index_names_;

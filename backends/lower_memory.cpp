@@ -96,12 +96,18 @@ Declarator KernelLowering::pointer_to(const gem::Expr& array, bool is_restrict) 
     if (!space.empty()) entry = Qualified{space, entry};
     if (intent->second == Intent::in) entry = Const{entry};
   }
+  const auto home =
+      is_view ? allocations_.find(gem::array_of(*allocation->second->home)) : allocations_.end();
+  if (home != allocations_.end() && home->second->space == Space::local) {
+    const std::string& space = file_.dialect().groups->local_pointer;
+    if (!space.empty()) entry = Qualified{space, entry};
+  }
   for (std::size_t axis = array.shape().size(); axis > 1; --axis) {
     const gem::Expr& extent = array.shape()[axis - 1];
     entry = ArrayOf{entry, extent.is_zero() ? 1 : scalar(extent)};
   }
   entry = Pointer{entry};
-  return is_restrict ? Restrict{entry} : entry;
+  return is_restrict ? Restrict{entry, file_.dialect().restrict_keyword} : entry;
 }
 
 Declarator KernelLowering::declare_parameter(const gem::Expr& variable) {

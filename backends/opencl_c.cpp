@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/backends/dialect.hpp>
+#include <gemcut/coffee/devices.hpp>
 
 namespace gemcut::backends {
 namespace {
@@ -23,18 +24,47 @@ Expr from_lanes(VectorType type, Exprs lanes) {
   return Cast{Value{type.name()}, Tuple{std::move(lanes)}};
 }
 
+Statement enable(const std::string& extension) {
+  return IfDef{Name{extension}, {Line{"#pragma OPENCL EXTENSION " + extension + " : enable"}}};
+}
+
+constexpr const char* prefetch = "GEMCUT_PREFETCH";
+
+/// OpenCL's own `prefetch` does nothing in PoCL.
+Statement define_prefetch() {
+  const Name entry{"entry"};
+  const auto defined = [](const char* macro) { return Call{"defined", {Name{macro}}}; };
+  const Call head{prefetch, {entry}};
+  const Cast address{Pointer{Value{"void"}}, Cast{Value{"size_t"}, Tuple{{entry}}}};
+  return IfDirective{defined("__clang__") && (defined("__x86_64__") || defined("__aarch64__")),
+                     {Define{head, Call{"__builtin_prefetch", {address}}}},
+                     {Define{head}}};
+}
+
+/// Reals have only compare-and-swap. The first guess is zero, since a plain read would race.
+Statements atomic_add(gem::DType dtype, const Expr& entry, const Expr& term) {
+  const bool is_wide = size_of(dtype) == sizeof(std::int64_t);
+  if (is_integer(dtype)) return {Call{is_wide ? "atom_add" : "atomic_add", {entry, term}}};
+  const std::string bits = is_wide ? "ulong" : "uint";
+  const Name old{"old"};
+  const Name seen{"seen"};
+  const Call sum{"as_" + bits, {Call{is_wide ? "as_double" : "as_float", {old}} + term}};
+  const Call swap{is_wide ? "atom_cmpxchg" : "atomic_cmpxchg",
+                  {Cast{Pointer{Volatile{CLGlobal{Value{bits}}}}, entry}, old, sum}};
+  return {Value{bits, old.text}, Initializer{Value{bits, seen.text}, 0},
+          DoWhile{{Assign{old, seen}, Assign{seen, swap}}, seen != old}};
+}
+
 }  // namespace
 
 const Dialect& opencl_c() {
   static const Dialect dialect{
-      .preamble = {IfDef{Name{"cl_khr_fp64"},
-                         {Line{"#pragma OPENCL EXTENSION cl_khr_fp64 : enable"}}}},
+      .preamble = {enable("cl_khr_fp64"), enable("cl_khr_int64_base_atomics"), define_prefetch()},
       .scalar_types = {"uchar", "int", "long", "float", "double"},
       .kernel_specifier = "__kernel",
       .parameter_space = "__global",
       .table_specifiers = {"__constant"},
       .single_precision_suffix = "",
-      .work_item_id = Cast{Value{"long"}, Call{"get_global_id", {0}}},
       .define_types = [](const std::vector<VectorType>&) { return Statements{}; },
       .load = load,
       .store = store,
@@ -52,6 +82,23 @@ const Dialect& opencl_c() {
       },
       .define_function = nullptr,
       .shuffle = nullptr,
+      .prefetch = prefetch,
+      .groups =
+          GroupSyntax{
+              .group_id = Call{"get_group_id", {0}},
+              .local_id = Call{"get_local_id", {0}},
+              .barrier =
+                  Call{"barrier", {Name{"CLK_LOCAL_MEM_FENCE"} | Name{"CLK_GLOBAL_MEM_FENCE"}}},
+              .local_space = "__local",
+              .local_pointer = "__local",
+              .helper_specifier = "",
+              .global_table_specifiers = {},
+              .reserved_names = {"get_group_id", "get_local_id", "barrier"},
+              .sized = [](Declarator kernel, int size) -> Declarator {
+                return CLRequiredWorkGroupSize{std::move(kernel), size};
+              },
+              .atomic_add = atomic_add,
+          },
   };
   return dialect;
 }

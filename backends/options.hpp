@@ -40,6 +40,7 @@ enum class Mapping : std::uint8_t {
 using impero::Linearisation;
 using impero::Placement;
 using impero::Threads;
+using impero::WorkGroups;
 
 struct Options {
   Device device = Device::host;
@@ -52,6 +53,7 @@ struct Options {
   Linearisation linearisation{};
   std::optional<Accelerator> accelerator{};  ///< For OpenCL and CUDA, if not the usual one.
   Mapping mapping = Mapping::automatic;
+  WorkGroups work_groups{};  ///< For the GPU mapping.
 };
 
 }  // namespace gemcut::backends

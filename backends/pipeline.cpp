@@ -1,10 +1,14 @@
 // The passes from a program to a loop tree that is ready to be written as C.
 #include <algorithm>
+#include <limits>
+
+#include <fmt/core.h>
 
 #include <gemcut/backends/limits.hpp>
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/gem/bessel.hpp>
 #include <gemcut/gem/cancel_deltas.hpp>
+#include <gemcut/gem/error.hpp>
 #include <gemcut/gem/low_rank.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/outline_functions.hpp>
@@ -22,11 +26,16 @@
 #include <gemcut/impero/add_lanes.hpp>
 #include <gemcut/impero/batch_in_lanes.hpp>
 #include <gemcut/impero/block_products.hpp>
+#include <gemcut/impero/device_memory.hpp>
 #include <gemcut/impero/join.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/promote_arrays.hpp>
+#include <gemcut/impero/runs.hpp>
 #include <gemcut/impero/split_loops.hpp>
+#include <gemcut/impero/split_reductions.hpp>
 #include <gemcut/impero/stage_items.hpp>
+#include <gemcut/impero/sub_kernels.hpp>
+#include <gemcut/impero/work_groups.hpp>
 
 namespace gemcut::backends {
 
@@ -80,27 +89,38 @@ void simplify(Stages& s, const gem::CostModel& costs) {
   s.record("compress_low_rank", gem::compress_low_rank(s.program, costs));
 }
 
+bool is_for_a_gpu(const Options& options) {
+  return is_accelerator(options.device) && options.mapping == Mapping::gpu;
+}
+
+bool is_for_a_cpu(const Options& options) {
+  return is_accelerator(options.device) ? options.mapping == Mapping::cpu
+                                        : options.device == Device::host;
+}
+
 /// Whether the passes for long loops on a processor apply. They need flat parameters.
 bool has_long_loops(const gem::Program& program, const Options& options) {
   const auto is_sized = [](const gem::Expr& array) { return !gem::constant_size(array.shape()); };
-  return options.device == Device::host && !options.linearisation.flatten &&
-         !options.linearisation.macros &&
+  return is_for_a_cpu(options) && !options.linearisation.flatten && !options.linearisation.macros &&
          std::ranges::any_of(program.outputs, is_sized, &gem::Output::variable);
 }
 
 void schedule(Stages& s, const impero::Target& target, const Options& options) {
   const bool is_long = has_long_loops(s.program, options);
   s.record("order_contractions", gem::order_contractions(s.program));
-  if (is_long) s.record("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
+  if (is_long || is_for_a_gpu(options)) {
+    s.record("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
+  }
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
   require_within_limits(s.program);
+  if (is_for_a_gpu(options)) return s.record("schedule", impero::schedule(s.program, false));
   s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
   s.record("split_loops", impero::split_loops(s.take()));
   s.record("linearise_constant_shapes",
            impero::linearise_constant_shapes(s.take(), options.linearisation));
   if (is_long) s.record("merge_item_axes", impero::merge_item_axes(s.take()));
   s.record("collapse_loops", impero::collapse_loops(s.take()));
-  if (options.device == Device::host) {
+  if (is_for_a_cpu(options)) {
     s.record("block_products", impero::block_products(s.take(), target));
   }
   if (is_long) s.record("stage_items", impero::stage_items(s.take(), target));
@@ -111,13 +131,14 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
 }
 
 /// Where the lanes will hold items, each item's code is scalar.
-void schedule_for_lanes(Stages& s) {
+void schedule_for_lanes(Stages& s, const Options& options) {
   s.record("order_contractions", gem::order_contractions(s.program));
   s.record("unroll_tables", gem::unroll_tables(s.program));
   s.record("share_sweeps", gem::share_sweeps(s.program));
   s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
   require_within_limits(s.program);
   s.record("schedule", impero::schedule(s.program, false));
+  if (is_for_a_gpu(options)) return;
   s.record("linearise_constant_shapes", impero::linearise_constant_shapes(s.take()));
 }
 
@@ -130,16 +151,58 @@ void put_in_lanes(Stages& s, const ItemLoop& loop, const impero::Target& target)
            impero::batch_in_lanes(s.take(), loop.lanes, loop.interleaved, loop.padded));
 }
 
-void finish(Stages& s, const Options& options, const std::optional<impero::Batch>& batch) {
-  using Role = impero::Loop::Role;
+void finish(Stages& s, const std::optional<impero::Batch>& batch) {
   s.record("legalise_vectors", impero::legalise_vectors(s.take()));
   s.record("shift_loads", impero::shift_loads(s.take()));
   s.record("remove_unused", impero::remove_unused(s.take()));
-  if (batch) {
-    s.record("batch",
-             impero::batch(s.take(), *batch,
-                           options.device == Device::opencl ? Role::work_item : Role::serial));
+  if (batch) s.record("batch", impero::batch(s.take(), *batch, impero::Loop::Role::serial));
+}
+
+impero::GroupLimits group_limits(const DeviceLimits& limits, const Options& options) {
+  return {limits.group_size, limits.local_bytes,
+          options.placement.stack_bytes.value_or(offload_target.stack_bytes)};
+}
+
+void map_to_groups(Stages& s, const std::optional<impero::Batch>& batch,
+                   const impero::Interleaving& interleaving, const DeviceLimits& limits,
+                   const Options& options) {
+  const WorkGroups& choice = options.work_groups;
+  s.record("remove_unused", impero::remove_unused(s.take()));
+  if (batch) s.record("batch", impero::batch(s.take(), *batch, impero::Loop::Role::serial));
+  s.record("split_reductions", impero::split_reductions(s.take(), choice));
+  s.record("split_into_sub_kernels", impero::split_into_sub_kernels(s.take(), choice));
+  s.record("form_work_groups",
+           impero::form_work_groups(s.take(), group_limits(limits, options), choice, interleaving));
+}
+
+void map_to_gpu_memory(Stages& s, const impero::Interleaving& interleaving,
+                       const DeviceLimits& limits, const Options& options) {
+  s.record("place_in_groups", impero::place_in_groups(s.take(), group_limits(limits, options),
+                                                      options.placement.reuse));
+  s.record("insert_barriers", impero::insert_barriers(s.take()));
+  s.record("pad_local_arrays", impero::pad_local_arrays(s.take()));
+  s.record("interleave", impero::interleave(s.take(), interleaving));
+  // The private arrays are within their budget by now.
+  const impero::Target target{.stack_bytes = std::numeric_limits<std::int64_t>::max(),
+                              .is_full_c = false};
+  s.record("place_temporaries",
+           impero::place_temporaries(s.take(), target,
+                                     {options.placement.overflow, {}, options.placement.reuse}));
+  s.record("linearise", impero::linearise(s.take(), target, options.linearisation));
+  if (options.linearisation.narrow.value_or(true)) {
+    s.record("narrow_counters", impero::narrow_counters(s.take()));
   }
+  s.record("mark_unrolled", impero::mark_unrolled(s.take()));
+}
+
+/// The items of the loop take turns at what they share within each run, and never across runs.
+void split_items_into_runs(Stages& s, const ItemLoop& loop) {
+  if (loop.independent_run % loop.lanes != 0) {
+    throw InputError(
+        fmt::format("runs of {} items do not fill {} lanes", loop.independent_run, loop.lanes));
+  }
+  std::get<impero::Loop>(s.kernel.body.back()).role = impero::Loop::Role::work_item;
+  s.record("split_into_runs", impero::split_into_runs(s.take(), loop.independent_run / loop.lanes));
 }
 
 void map_to_memory(Stages& s, const impero::Target& target, const Options& options) {
@@ -204,26 +267,16 @@ impero::Kernel reported(Stages& stages, const Options& options) {
   return stages.take();
 }
 
-}  // namespace
-
-impero::Kernel run_passes(gem::Program program, const impero::Target& target,
-                          const Options& options, const std::optional<impero::Batch>& batch) {
+Stages scheduled(gem::Program program, const impero::Target& target, const Options& options) {
   program.parameters = gem::parameters_of(program);  // Even those that the passes fold away.
   Stages stages{options.observer != nullptr};
   stages.record("input", std::move(program));
   if (gem::has_intermediates(stages.program)) lower_arrays(stages, options);
   simplify(stages, cost_model_for(target));
-  stages = schedule_within_budget(stages, target, options);
-  finish(stages, options, batch);
-  if (target.vector_bytes > 0 && !batch && has_long_loops(stages.program, options)) {
-    stages.record("prefetch_records", impero::prefetch_records(stages.take()));
-  }
-  map_to_memory(stages, target, options);
-  return reported(stages, options);
+  return schedule_within_budget(stages, target, options);
 }
 
-impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
-                          const Options& options) {
+Stages scheduled(const ItemLoop& loop, const impero::Target& target, const Options& options) {
   Stages stages{options.observer != nullptr};
   std::vector<impero::Kernel> kernels;
   for (gem::Program program : loop.stages) {
@@ -231,21 +284,75 @@ impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
     stages.record("input", std::move(program));
     simplify(stages, cost_model_for(target, loop.lanes));
     if (loop.lanes > 1) {
-      schedule_for_lanes(stages);
+      schedule_for_lanes(stages, options);
     } else {
       stages = schedule_within_budget(stages, target, options);
     }
     kernels.push_back(stages.take());
   }
   stages.record("join", impero::join(loop.name, std::move(kernels), loop.parameters));
+  return stages;
+}
+
+/// An item's temporaries should fit in a group's local memory.
+impero::Target gpu_target(const DeviceLimits& limits) {
+  return {.stack_bytes = limits.local_bytes, .is_full_c = false};
+}
+
+}  // namespace
+
+impero::Kernel run_passes(gem::Program program, const impero::Target& target,
+                          const Options& options, const std::optional<impero::Batch>& batch) {
+  Stages stages = scheduled(std::move(program), target, options);
+  finish(stages, batch);
+  if (target.vector_bytes > 0 && !batch && has_long_loops(stages.program, options)) {
+    stages.record("prefetch_records", impero::prefetch_records(stages.take()));
+  }
+  if (is_accelerator(options.device)) {
+    stages.record("split_into_regions", impero::split_into_regions(stages.take()));
+    stages.record("split_into_runs", impero::split_into_runs(stages.take()));
+  }
+  map_to_memory(stages, target, options);
+  return reported(stages, options);
+}
+
+impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
+                          const Options& options) {
+  Stages stages = scheduled(loop, target, options);
   if (loop.lanes > 1) put_in_lanes(stages, loop, target);
-  finish(stages, options, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
+  finish(stages, loop.lanes > 1 ? std::nullopt : std::optional{loop.batch});
   if (loop.padded && target.vector_bytes > 0) {
     static_assert(impero::prefetch_reach <= item_padding);
     stages.record("prefetch_items",
                   impero::prefetch_items(stages.take(), loop.lanes, loop.batch.shared));
   }
+  if (is_accelerator(options.device)) split_items_into_runs(stages, loop);
   map_to_memory(stages, target, options);
+  return reported(stages, options);
+}
+
+impero::Kernel run_gpu_passes(gem::Program program, const std::optional<impero::Batch>& batch,
+                              const DeviceLimits& limits, const Options& options) {
+  Stages stages = scheduled(std::move(program), gpu_target(limits), options);
+  map_to_groups(stages, batch, {}, limits, options);
+  map_to_gpu_memory(stages, {}, limits, options);
+  return reported(stages, options);
+}
+
+impero::Kernel run_gpu_passes(const ItemLoop& loop, const DeviceLimits& limits,
+                              const Options& options) {
+  const impero::Interleaving interleaving{loop.interleaved, loop.lanes};
+  Stages stages = scheduled(loop, gpu_target(limits), options);
+  map_to_groups(stages, loop.batch, interleaving, limits, options);
+  map_to_gpu_memory(stages, interleaving, limits, options);
+  return reported(stages, options);
+}
+
+impero::Kernel run_gpu_passes(impero::Kernel tagged, const DeviceLimits& limits,
+                              const Options& options) {
+  Stages stages{options.observer != nullptr};
+  stages.record("input", std::move(tagged));
+  map_to_gpu_memory(stages, {}, limits, options);
   return reported(stages, options);
 }
 

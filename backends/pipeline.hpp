@@ -21,6 +21,15 @@ impero::Kernel run_passes(gem::Program program, const impero::Target& target,
 impero::Kernel run_passes(const ItemLoop& loop, const impero::Target& target,
                           const Options& options = {});
 
+// For a GPU, which `options` must ask for. The two above serve a device that is a CPU.
+impero::Kernel run_gpu_passes(gem::Program program, const std::optional<impero::Batch>& batch,
+                              const DeviceLimits& limits, const Options& options);
+impero::Kernel run_gpu_passes(const ItemLoop& loop, const DeviceLimits& limits,
+                              const Options& options);
+/// Only those that follow the choice of groups and work-items.
+impero::Kernel run_gpu_passes(impero::Kernel tagged, const DeviceLimits& limits,
+                              const Options& options);
+
 /// Only the passes that choose what arithmetic is done, for a stage of a loop with this many lanes.
 gem::Program optimise(gem::Program program, const impero::Target& target, int lanes);
 

@@ -10,6 +10,21 @@ FunctionBody function(Declarator result, std::vector<Declarator> parameters, Sta
   return {Static{FunctionDeclaration{std::move(result), std::move(parameters)}}, std::move(body)};
 }
 
+Declarator helper(Declarator result, const Dialect& dialect) {
+  if (!dialect.groups || dialect.groups->helper_specifier.empty()) return result;
+  return Specified{dialect.groups->helper_specifier, std::move(result)};
+}
+
+Statement atomic_add(const char* name, gem::DType dtype, const Dialect& dialect) {
+  const Name entry{"entry"};
+  const Name term{"term"};
+  const std::string& type = dialect.scalar_types.at(std::size_t(dtype));
+  Declarator pointee = Value{type, entry.text};
+  if (!dialect.parameter_space.empty()) pointee = Qualified{dialect.parameter_space, pointee};
+  return function(helper(Value{"void", name}, dialect), {Pointer{pointee}, Value{type, term.text}},
+                  dialect.groups.value().atomic_add(dtype, entry, term));
+}
+
 Statement floor_divide(const char* name, const Dialect& dialect) {
   const Name x{"x"};
   const Name y{"y"};
@@ -19,7 +34,7 @@ Statement floor_divide(const char* name, const Dialect& dialect) {
     all.emplace_back(Pragma{dialect.directives->device_function});
   }
   all.emplace_back(function(
-      Value{integer, name}, {Value{integer, x.text}, Value{integer, y.text}},
+      helper(Value{integer, name}, dialect), {Value{integer, x.text}, Value{integer, y.text}},
       {Comment{"Dividing by these two could trap."}, If{y == 0 || y == -1, {Return{x * y}}},
        Return{x / y - (x % y != 0 && (x < 0) != (y < 0))}}));
   return Module{all};
@@ -70,8 +85,13 @@ Statement definition_of(SupportFunction function, const Dialect& dialect) {
       return allocate(name, dialect.directives.value().header, dialect.directives->allocate);
     case SupportFunction::release_on_device:
       return release(name, dialect.directives.value().release);
-    default:
+    case SupportFunction::team_size:
       return team_size(name);
+    default:
+      return atomic_add(
+          name,
+          gem::DType(int(function) - int(SupportFunction::add_int32) + int(gem::DType::int32)),
+          dialect);
   }
 }
 

@@ -17,14 +17,25 @@ enum class SupportFunction : std::uint8_t {
   /// How many threads to start, given how many are asked for: 1 without OpenMP, or on one of its
   /// threads.
   team_size,
+  // Each adds a term, atomically, to the entry of global memory that it is given a pointer to.
+  add_int32,
+  add_int64,
+  add_float32,
+  add_float64,
 };
 
 inline constexpr std::array support_function_names{
     "gemcut_floor_divide",       "gemcut_allocate",          "gemcut_release",
-    "gemcut_allocate_on_device", "gemcut_release_on_device", "gemcut_team_size"};
+    "gemcut_allocate_on_device", "gemcut_release_on_device", "gemcut_team_size",
+    "gemcut_atomic_add_int",     "gemcut_atomic_add_long",   "gemcut_atomic_add_float",
+    "gemcut_atomic_add_double"};
 
 inline const char* name_of(SupportFunction function) {
   return support_function_names.at(static_cast<std::size_t>(function));
+}
+
+inline SupportFunction atomic_add_of(gem::DType dtype) {
+  return SupportFunction(int(SupportFunction::add_int32) + int(dtype) - int(gem::DType::int32));
 }
 
 /// With the headers that it needs.

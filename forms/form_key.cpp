@@ -35,7 +35,8 @@ std::vector<std::ptrdiff_t> ranks_of(const std::vector<T>& items) {
 
 FormKey::FormKey(const Options& options, const Convention& convention) {
   const auto& [scalar_type, diagonal, entity_cell, device, arch, observer, warn, threads, placement,
-               linearisation, check, cells_in_the_lanes, accelerator, mapping] = options;
+               linearisation, check, cells_in_the_lanes, accelerator, mapping, work_groups] =
+      options;
   encoder_(scalar_type, diagonal, entity_cell, check);
   backends::encode(encoder_, target_for(arch), options.for_backend());
   const auto& [mode, three_coordinates, cells_in_lanes, trial_dofs, passes_points] = convention;

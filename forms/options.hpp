@@ -42,6 +42,7 @@ struct Options {
   std::optional<bool> cells_in_lanes{};
   std::optional<Accelerator> accelerator{};  ///< For OpenCL and CUDA, if not the usual one.
   Mapping mapping = Mapping::automatic;
+  backends::WorkGroups work_groups{};  ///< For the GPU mapping.
 
   backends::Options for_backend() const {
     return {.device = device,
@@ -51,7 +52,8 @@ struct Options {
             .placement = placement,
             .linearisation = linearisation,
             .accelerator = accelerator,
-            .mapping = mapping};
+            .mapping = mapping,
+            .work_groups = work_groups};
   }
 };
 

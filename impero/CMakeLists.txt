@@ -1,23 +1,29 @@
 gemcut_library(impero
   add_lanes.cpp
+  barriers.cpp
   batch.cpp
   batch_in_lanes.cpp
   block_products.cpp
   block_rows.cpp
   build_loops.cpp
+  coalesce.cpp
   collapse.cpp
   copy_body.cpp
   cost.cpp
   dependence.cpp
+  device_memory.cpp
+  distribute.cpp
   domain.cpp
   fusion_queue.cpp
   guard_loads.cpp
   join.cpp
   legalise_vectors.cpp
   linearise.cpp
+  listing.cpp
   liveness.cpp
   loop_tree.cpp
   narrow.cpp
+  nest.cpp
   offload.cpp
   order_terminals.cpp
   parallel.cpp
@@ -25,20 +31,25 @@ gemcut_library(impero
   prefetch_items.cpp
   print.cpp
   promote_arrays.cpp
+  races.cpp
   register_tile.cpp
   remove_unused.cpp
+  runs.cpp
   schedule.cpp
   shift_loads.cpp
   shuffles.cpp
   split_loops.cpp
+  split_reductions.cpp
   stage_items.cpp
   stager.cpp
+  sub_kernels.cpp
   threads.cpp
   transfers.cpp
   unroll_and_jam.cpp
   vector_layout.cpp
   vectorise.cpp
   verify.cpp
+  work_groups.cpp
 )
 target_include_directories(gemcut_impero SYSTEM PRIVATE "${ISL_INCLUDE_DIR}")
 target_link_libraries(gemcut_impero PUBLIC gemcut::gem PRIVATE "${ISL_LIBRARY}")

@@ -22,6 +22,9 @@ class Domain {
   /// An iteration in which `subscript` is outside [0, extent), as in "i = 0, n = 1".
   std::optional<std::string> escape(const gem::Expr& subscript, const gem::Expr& extent) const;
 
+  /// Any of the iterations, in the same words.
+  std::optional<std::string> example() const { return escape(0, 0); }
+
  private:
   struct State;
   explicit Domain(std::shared_ptr<const State> state) : state_(std::move(state)) {}

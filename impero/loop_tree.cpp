@@ -46,7 +46,7 @@ Effects effects_of(const Statement& statement) {
   struct Visitor {
     Effects operator()(const Store& store) const {
       if (is_call(store)) return effects_of_call(store);
-      return {store.mode == Store::Mode::add ? accesses_of(store) : loads_of(store),
+      return {store.mode != Store::Mode::assign ? accesses_of(store) : loads_of(store),
               {store.target}};
     }
     Effects operator()(const Loop& loop) const {
@@ -56,6 +56,7 @@ Effects effects_of(const Statement& statement) {
     }
     Effects operator()(const Allocate& /*allocate*/) const { return {}; }
     Effects operator()(const Prefetch& hint) const { return {loads_of({hint.entry, 0.0}), {}}; }
+    Effects operator()(const Barrier& /*barrier*/) const { return {}; }
     Effects operator()(const Comment& /*comment*/) const { return {}; }
   };
   return std::visit(Visitor{}, statement);
@@ -104,7 +105,7 @@ Exprs accesses_of(const Store& store) {
 
 double operations_of(const Store& store) {
   constexpr double slow_operation = 8;
-  double additions = store.mode == Store::Mode::add ? 1 : 0;
+  double additions = store.mode != Store::Mode::assign ? 1 : 0;
   double products = 0;
   double others = 0;
   for (const Expr& node : gem::post_order({store.value}, [](auto& e) { return !is_access(e); })) {

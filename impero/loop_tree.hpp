@@ -29,7 +29,11 @@ struct Lanes {
 };
 
 struct Store {
-  enum class Mode : std::uint8_t { assign, add };
+  enum class Mode : std::uint8_t {
+    assign,
+    add,
+    atomic_add,  ///< To global memory. Only the passes for devices meet it.
+  };
 
   Expr target;  ///< A variable without axes, or an entry of one.
   Expr value;
@@ -44,6 +48,7 @@ struct Allocate {
     registers,  ///< One scalar, or the lanes of one vector.
     heap,       ///< Only at the start of a kernel, which does nothing if any allocation fails.
     device,     ///< The same, in the memory of an offload device.
+    local,      ///< In the memory that the work-items of a group share.
     view,       ///< No memory of its own: its entries follow on from `home`.
   };
 
@@ -64,12 +69,29 @@ struct Comment {
   std::string text;
 };
 
+/// What is written before it can be read after it, by any work-item in its scope.
+struct Barrier {
+  enum class Scope : std::uint8_t {
+    local,   ///< A group. All of its work-items must reach the barrier.
+    global,  ///< The device. It stands between two sub-kernels.
+  };
+
+  Scope scope = Scope::local;
+};
+
+/// On a device, each loop at the top of a kernel is a sub-kernel, and runs on groups or work-items.
+/// Such loops that are perfectly nested, and have one role, count as one over their iterations in
+/// row-major order.
 struct Loop {
   enum class Role : std::uint8_t {
     serial,
-    vector,     ///< To be run `lanes` iterations at a time; `unroll_and_jam` carries that out.
-    thread,     ///< Each thread of the host takes a stretch of the iterations.
-    work_item,  ///< Each iteration is one work-item of a device.
+    vector,  ///< To be run `lanes` iterations at a time; `unroll_and_jam` carries that out.
+    thread,  ///< Each thread of the host takes a stretch of the iterations.
+    /// Each iteration is one work-item of a device. In a group loop, they are dealt out to the
+    /// group's work-items in turn.
+    work_item,
+    group,     ///< Each iteration is one group of work-items.
+    unrolled,  ///< Serial, with a request that the device's compiler unroll it.
   };
 
   Index index;
@@ -80,9 +102,10 @@ struct Loop {
   std::optional<Expr> threaded_if{};  ///< Of a thread loop: where this is false, it runs serially.
   Exprs slices{};                     ///< The buffers of which each thread needs its own copy.
   gem::DType counter = gem::DType::int64;
+  int group_size = 1;  ///< Of a sub-kernel: the work-items in each group.
 };
 
-struct Statement : std::variant<Store, Allocate, Prefetch, Comment, Loop> {
+struct Statement : std::variant<Store, Allocate, Prefetch, Comment, Barrier, Loop> {
   using variant::variant;
 };
 

@@ -26,7 +26,10 @@ class WideIndices {
     for (const Statement& statement : block) {
       if (const auto* loop = std::get_if<Loop>(&statement)) {
         survey_value(loop->index.extent());
-        if (loop->role != Loop::Role::serial || !fits(loop->index)) found.insert(loop->index);
+        const bool is_in_group = loop->role == Loop::Role::work_item && !loops.empty();
+        if ((loop->role != Loop::Role::serial && !is_in_group) || !fits(loop->index)) {
+          found.insert(loop->index);
+        }
         survey(loop->body, gem::concatenate(loops, {loop->index}));
       } else if (const auto* store = std::get_if<Store>(&statement)) {
         survey_value(store->target);

@@ -1,5 +1,6 @@
 // Cuts a kernel into regions that a device runs one after another.
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/offload.hpp>
 #include <gemcut/impero/parallel.hpp>
 
@@ -9,7 +10,8 @@ namespace {
 bool deserves_a_region(const Loop& loop) {
   constexpr double least_work = 1e3;
   const auto work = work_of(loop).number();
-  return (!work || gem::as_double(*work) >= least_work) && is_parallel(loop);
+  return (!work || gem::as_double(*work) >= least_work) && is_rectangular(loop) &&
+         is_parallel(loop);
 }
 
 struct Regions {
@@ -70,7 +72,7 @@ Kernel split_into_regions(Kernel kernel) {
     region.body = std::move(locals[&region]);
     kernel.body.emplace_back(std::move(region));
   }
-  map_accesses(kernel.body, [&](const Expr& access) {
+  rewrite_in(kernel.body, [&](const Expr& access) {
     const auto found = boxed.find(access);
     return found == boxed.end() ? access : found->second(0);
   });

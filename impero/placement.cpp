@@ -50,8 +50,9 @@ class Placer {
   void run() {
     std::vector<Lifetimes> by_owner(1);  // First the kernel's own.
     for (const Lifetime& lifetime : lifetimes_in(kernel_.body)) {
-      const bool is_on_host = target_.offloads && lifetime.owner == nullptr;
-      if (is_on_host || !gem::constant_size(lifetime.array.shape())) {
+      const bool crosses_regions =
+          (target_.offloads || !target_.is_full_c) && lifetime.owner == nullptr;
+      if (crosses_regions || !gem::constant_size(lifetime.array.shape())) {
         overflow_.push_back(lifetime);
         continue;
       }

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
+#include <string>
 
 namespace gemcut::gem {
 class Expr;
@@ -49,6 +51,22 @@ struct Linearisation {
   static Linearisation off() {
     return {[](const gem::Expr&) { return false; }};
   }
+};
+
+/// Overrides what the compiler chooses when it maps loops to a GPU.
+struct WorkGroups {
+  enum class Role : std::uint8_t {
+    serial,
+    work_item,  ///< Its iterations run on different work-items.
+    group,      ///< On different groups. It must lie in group loops only.
+  };
+
+  /// By the name of a loop's index. A loop whose iterations would race is refused.
+  std::map<std::string, Role> roles{};
+  /// How many items, such as cells, a group takes, and how many work-items it has. With 0, the
+  /// compiler chooses.
+  int items = 0;
+  int size = 0;
 };
 
 }  // namespace gemcut::impero

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/gem/print.hpp>
+#include <gemcut/impero/listing.hpp>
 #include <gemcut/impero/print.hpp>
 
 namespace gemcut::impero {
@@ -37,8 +38,9 @@ class TreePrinter {
                                                         range(store.lanes->index))
                                           : "";
     const std::string target = printer_.print(store.target);
-    line(fmt::format("{} {} {}{}", target, store.mode == Store::Mode::add ? "+=" : "=",
-                     printer_.print(store.value), lanes));
+    line(fmt::format("{} {} {}{}{}", target,
+                     store.mode == Store::Mode::assign ? "=" : "+=", printer_.print(store.value),
+                     lanes, store.mode == Store::Mode::atomic_add ? "  atomically" : ""));
   }
 
   void operator()(const Allocate& allocate) {
@@ -46,6 +48,7 @@ class TreePrinter {
     std::string notes = allocate.padded ? " padded" : "";
     if (allocate.space == Allocate::Space::heap) notes += " on the heap";
     if (allocate.space == Allocate::Space::device) notes += " on the device";
+    if (allocate.space == Allocate::Space::local) notes += " in local memory";
     if (allocate.home) notes += " at " + printer_.print(*allocate.home);
     line(fmt::format("allocate {}{}", declared(allocate.array), notes));
   }
@@ -54,20 +57,47 @@ class TreePrinter {
 
   void operator()(const Comment& comment) { line("# " + comment.text); }
 
+  void operator()(const Barrier& barrier) {
+    line(barrier.scope == Barrier::Scope::local ? "local barrier" : "global barrier");
+  }
+
   void operator()(const Loop& loop) {
-    std::string notes = loop.role == Loop::Role::work_item ? " as work-items" : "";
-    if (loop.role == Loop::Role::vector) notes = fmt::format(" in {} lanes", loop.lanes);
-    if (loop.threaded_if) notes = " on threads if " + printer_.print(*loop.threaded_if);
-    for (const Expr& slice : loop.slices) notes += ", each with its " + printer_.print(slice);
-    if (loop.counter == gem::DType::int32) notes += " in 32 bits";
-    if (loop.jam > 1) notes += fmt::format(", {} at a time", loop.jam);
-    line(fmt::format("for {}{}:", range(loop.index), notes));
+    line(fmt::format("for {}:", head(loop)));
     ++depth_;
     print(loop.body);
     --depth_;
   }
 
+  std::string print(const Listing& listing) {
+    using Kind = Listing::Kind;
+    depth_ = 0;
+    for (const Listing::Entry& entry : listing.entries()) {
+      const auto* loop = std::get_if<Loop>(entry.statement);
+      if (entry.kind == Kind::leave_loop || entry.kind == Kind::return_from_kernel) --depth_;
+      if (entry.kind == Kind::call_kernel) line("call " + listing.name_of(*loop));
+      if (entry.kind == Kind::return_from_kernel) line("return from " + listing.name_of(*loop));
+      if (entry.kind == Kind::enter_loop) line("enter " + head(*loop));
+      if (entry.kind == Kind::leave_loop) line("leave " + printer_.name(loop->index));
+      if (loop == nullptr) std::visit(*this, *entry.statement);
+      if (entry.kind == Kind::enter_loop || entry.kind == Kind::call_kernel) ++depth_;
+    }
+    return text_;
+  }
+
  private:
+  std::string head(const Loop& loop) {
+    std::string notes = loop.role == Loop::Role::work_item ? " as work-items" : "";
+    if (loop.role == Loop::Role::vector) notes = fmt::format(" in {} lanes", loop.lanes);
+    if (loop.role == Loop::Role::group) notes = " as groups";
+    if (loop.role == Loop::Role::unrolled) notes = " unrolled";
+    if (loop.group_size > 1) notes += fmt::format(", {} work-items to a group", loop.group_size);
+    if (loop.threaded_if) notes = " on threads if " + printer_.print(*loop.threaded_if);
+    for (const Expr& slice : loop.slices) notes += ", each with its " + printer_.print(slice);
+    if (loop.counter == gem::DType::int32) notes += " in 32 bits";
+    if (loop.jam > 1) notes += fmt::format(", {} at a time", loop.jam);
+    return range(loop.index) + notes;
+  }
+
   void print(const Block& block) {
     for (const Statement& statement : block) std::visit(*this, statement);
   }
@@ -91,5 +121,7 @@ class TreePrinter {
 }  // namespace
 
 std::string to_string(const Kernel& kernel) { return TreePrinter{}.print(kernel); }
+
+std::string to_string(const Listing& listing) { return TreePrinter{}.print(listing); }
 
 }  // namespace gemcut::impero

@@ -15,4 +15,11 @@ struct Target {
   bool offloads = false;  ///< Whether a kernel runs on the host, and starts its loops on a device.
 };
 
+/// What one group of a GPU may have.
+struct GroupLimits {
+  int size = 256;  ///< Work-items.
+  std::int64_t local_bytes = 32 << 10;
+  std::int64_t private_bytes = 4 << 10;  ///< For each work-item.
+};
+
 }  // namespace gemcut::impero

@@ -9,6 +9,7 @@ add_executable(gemcut_tests
   gem/passes.cpp
   gem/sum_passes.cpp
   impero/bounds.cpp
+  impero/devices.cpp
   impero/schedule.cpp
   backends/accelerators.cpp
   backends/cache.cpp
@@ -21,6 +22,7 @@ add_executable(gemcut_tests
   backends/modes.cpp
   backends/random_programs.cpp
   backends/threads.cpp
+  backends/work_groups.cpp
 )
 gemcut_warnings(gemcut_tests)
 target_include_directories(gemcut_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

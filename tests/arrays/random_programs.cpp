@@ -153,29 +153,43 @@ class RandomArrays {
   int names_ = 0;
 };
 
+void check_against_interpreter(std::uint64_t seed, backends::Device device,
+                               backends::Mapping mapping = {}) {
+  CAPTURE(seed);
+  RandomArrays generator{seed};
+  const gem::Program program = program_of(generator.program(9, 2));
+  const backends::Options options{
+      .device = device,
+      .arch = generator.random.pick({Arch::native, Arch::native, Arch::avx2, Arch::iso}),
+      .threads = {.count = 2, .least_work = 50},
+      .mapping = mapping};
+  std::optional<backends::Executable> executable;
+  CHECK_NOTHROW(executable.emplace(program, options));
+  if (!executable) return;
+  for (const auto& [rows, columns] : {std::pair{0, 1}, {1, 0}, {3, 2}, {19, 9}}) {
+    CAPTURE(rows, columns);
+    const gem::Values values =
+        random_values(executable->parameters(), generator.random,
+                      {{"n", {std::int64_t{rows}}}, {"m", {std::int64_t{columns}}}});
+    CHECK(difference(run(*executable, values), interpret(program, values), 1e-11) == "");
+  }
+}
+
 TEST_CASE("Random array programs agree with the interpreter", "[arrays]") {
   std::vector<std::uint64_t> all_seeds = seeds(12);
   all_seeds.push_back(325);  // A helper function that stores a part of an intermediate.
   for (const std::uint64_t seed : all_seeds) {
-    CAPTURE(seed);
-    RandomArrays generator{seed};
-    const gem::Program program = program_of(generator.program(9, 2));
-    const backends::Options options{
-        .device = seed % 12 == 7 ? devices.back() : devices.front(),
-        .arch = generator.random.pick({Arch::native, Arch::native, Arch::avx2, Arch::iso}),
-        .threads = {.count = 2, .least_work = 50}};
-    std::optional<backends::Executable> executable;
-    CHECK_NOTHROW(executable.emplace(program, options));
-    if (!executable) continue;
-    for (const auto& [rows, columns] : {std::pair{0, 1}, {1, 0}, {3, 2}, {19, 9}}) {
-      CAPTURE(rows, columns);
-      const gem::Values values =
-          random_values(executable->parameters(), generator.random,
-                        {{"n", {std::int64_t{rows}}}, {"m", {std::int64_t{columns}}}});
-      CHECK(difference(run(*executable, values), interpret(program, values), 1e-11) == "");
-    }
+    check_against_interpreter(seed, seed % 12 == 7 ? devices.back() : devices.front());
   }
 }
+
+#if GEMCUT_TEST_OPENCL
+TEST_CASE("Random array programs on work-groups agree with the interpreter", "[arrays][groups]") {
+  for (const std::uint64_t seed : seeds(2)) {
+    check_against_interpreter(seed, backends::Device::opencl, backends::Mapping::gpu);
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace gemcut::test

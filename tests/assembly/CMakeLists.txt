@@ -3,6 +3,7 @@ target_sources(gemcut_tests PRIVATE
   bilinear.cpp
   linear.cpp
   sample_mesh.cpp
+  work_groups.cpp
   "${PROJECT_SOURCE_DIR}/demos/solvers/box.cpp"
 )
 target_include_directories(gemcut_tests PRIVATE "${PROJECT_SOURCE_DIR}/demos")

@@ -55,13 +55,14 @@ Values interpret_each_item(const Program& program, const impero::Batch& batch, V
 }
 
 /// The seed also picks the options, so that a few seeds meet every one.
-void check_against_interpreter(std::uint64_t seed, Device device) {
+void check_against_interpreter(std::uint64_t seed, Device device, backends::Mapping mapping = {}) {
   CAPTURE(seed);
   RandomGraph graph{mix(seed, std::uint64_t(device))};
   const Program program = graph.program(outputs);
   const Options options{.device = device,
                         .arch = architectures.at(seed % architectures.size()),
-                        .accumulate_into_outputs = (seed + seed / 6) % 2 == 0};
+                        .accumulate_into_outputs = (seed + seed / 6) % 2 == 0,
+                        .mapping = mapping};
   std::optional<impero::Batch> batch;
   if (seed % 5 < 2) batch = random_batch(program, graph.random);
   std::optional<backends::Executable> executable;
@@ -129,6 +130,13 @@ TEST_CASE("Random contractions give the interpreter's values with items in the l
 #if GEMCUT_TEST_OPENCL
 TEST_CASE("Random programs give the interpreter's values under OpenCL", "[backends][random]") {
   for (const std::uint64_t seed : seeds(4)) check_against_interpreter(seed, Device::opencl);
+}
+
+TEST_CASE("Random programs give the interpreter's values on work-groups",
+          "[backends][random][groups]") {
+  for (const std::uint64_t seed : seeds(3)) {
+    check_against_interpreter(seed, Device::opencl, backends::Mapping::gpu);
+  }
 }
 #endif
 

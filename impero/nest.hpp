@@ -1,0 +1,64 @@
+// Perfect nests of the loops that a device runs at the same time, and edits of whole blocks.
+#pragma once
+
+#include <gemcut/gem/traversal.hpp>
+#include <gemcut/impero/loop_tree.hpp>
+
+namespace gemcut::impero {
+
+inline bool is_concurrent(const Loop& loop) {
+  return loop.role == Loop::Role::group || loop.role == Loop::Role::work_item;
+}
+
+/// Whether the extent is the same throughout a call.
+inline bool is_rectangular(const Loop& loop) { return depends_only_on_sizes(loop.index.extent()); }
+
+/// The last of the perfectly nested loops that have the role of `nest`.
+template <class LoopType>
+LoopType& innermost(LoopType& nest) {
+  auto* inner = nest.body.size() == 1 ? std::get_if<Loop>(&nest.body.front()) : nullptr;
+  return inner != nullptr && inner->role == nest.role ? innermost(*inner) : nest;
+}
+
+/// Calls `visit` on each outermost concurrent loop in `block`.
+template <class Statements, class Visit>
+void for_each_nest(Statements& block, Visit&& visit) {
+  for (auto& statement : block) {
+    auto* loop = std::get_if<Loop>(&statement);
+    if (loop != nullptr) is_concurrent(*loop) ? visit(*loop) : for_each_nest(loop->body, visit);
+  }
+}
+
+/// The indices of a perfect nest, outermost first.
+Indices indices_of(const Loop& nest);
+
+/// The inverse of the two. Without indices, it is a loop that runs once.
+Loop nest_of(const Indices& indices, Block body, Loop::Role role);
+
+/// The number of iterations of a nest.
+Expr volume_of(const Indices& indices);
+
+/// The indices of all the loops in `block`, each before those inside it.
+Indices indices_in(const Block& block);
+
+/// About how many instructions a block runs.
+double weight_of(const Block& block);
+
+/// Rewrites every expression. A loop whose extent changes gets a new index.
+void rewrite_in(Block& block, const gem::Rule& rule);
+void substitute_in(Block& block, const Index& index, const Expr& value);
+
+/// New axes of an array, and their subscripts.
+struct Expansion {
+  Expr array;
+  Exprs before{};
+  Exprs after{};
+};
+
+/// A temporary with an entry for each value of the indices.
+Expansion expansion_of(const Expr& array, const Indices& before, const Indices& after = {});
+
+/// Redirects the accesses to each key. It leaves the allocations as they are.
+void expand_in(Block& block, const gem::ExprMap<Expansion>& expansions);
+
+}  // namespace gemcut::impero
