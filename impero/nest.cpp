@@ -1,12 +1,24 @@
 // Perfect nests of the loops that a device runs at the same time, and edits of whole blocks.
+#include <algorithm>
+
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
-#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/nest.hpp>
 
 namespace gemcut::impero {
+namespace {
+
+/// A test, or a tile that may be cut short, is taken to run in full.
+double expected_runs(const Index& index) {
+  const Expr& extent = index.extent();
+  if (extent.op() != gem::Op::conditional) return gem::expected_extent(index);
+  const std::int64_t most = std::max(extent.operand(1).as_integer().value_or(0), extent.operand(2).as_integer().value_or(0));
+  return most > 0 ? double(most) : gem::expected_extent(index);
+}
+
+}  // namespace
 
 Indices indices_of(const Loop& nest) {
   Indices indices{nest.index};
@@ -39,7 +51,14 @@ Indices indices_in(const Block& block) {
 }
 
 double weight_of(const Block& block) {
-  return total_over_runs(block, [](const Store& store) { return 1 + operations_of(store); });
+  double weight = 0;
+  for (const Statement& statement : block) {
+    if (const auto* store = std::get_if<Store>(&statement)) weight += 1 + operations_of(*store);
+    if (const auto* loop = std::get_if<Loop>(&statement)) {
+      weight += expected_runs(loop->index) * weight_of(loop->body);
+    }
+  }
+  return weight;
 }
 
 void rewrite_in(Block& block, const gem::Rule& rule) {
