@@ -81,6 +81,10 @@ struct Dialect {
   /// Picks lanes of `a`, and of `b` numbered after them. Null if `from_lanes` serves as well.
   Expr (*shuffle)(VectorType, Expr a, Expr b, const std::vector<int>& picks) = nullptr;
 
+  /// The vector that starts at an entry of a private array, as something to read or assign to. Null
+  /// if `load` and `store` serve as well.
+  Expr (*private_vector)(VectorType, Expr entry) = nullptr;
+
   std::string prefetch{};  ///< The function that takes an address, if there is one.
   std::optional<Directives> directives{};
   std::optional<GroupSyntax> groups{};

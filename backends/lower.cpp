@@ -90,6 +90,10 @@ coffee::Statements KernelLowering::lower(const impero::Block& block) {
   std::vector<std::pair<std::size_t, gem::Expr>> views;  // Each is declared if it is used.
   for (const impero::Statement& statement : block) {
     if (const auto* allocate = std::get_if<Allocate>(&statement)) {
+      if (allocate->home ? bindings_.on_stack.contains(gem::array_of(*allocate->home))
+                         : allocate->space == Allocate::Space::stack) {
+        bindings_.on_stack.insert(allocate->array);
+      }
       if (allocate->space == Allocate::Space::registers && set_here.contains(allocate->array)) {
         registers.emplace(allocate->array, allocate);
       } else if (allocate->space == Allocate::Space::registers ||
@@ -134,7 +138,7 @@ coffee::Statement KernelLowering::lower(const Store& store) {
   ExpressionLowering expressions{file_, bindings_, store.lanes};
   if (is_call(store)) return expressions.lower(store.value);
   const bool adds = store.mode == Store::Mode::add;
-  const coffee::Expr target = expressions.entry(store.target);
+  coffee::Expr target = expressions.entry(store.target);
   const coffee::Expr value =
       store.lanes ? expressions.lower_vector(store.value) : expressions.lower(store.value);
   if (store.mode == Store::Mode::atomic_add) {
@@ -142,7 +146,11 @@ coffee::Statement KernelLowering::lower(const Store& store) {
                       {coffee::Unary{coffee::Prefix::address, target}, value});
   }
   if (store.lanes && !bindings_.vectors.contains(gem::array_of(store.target))) {
-    return file_.dialect().store(expressions.vector_type(store.target), target, value, adds);
+    const auto vector = expressions.vector_in_place(store.target);
+    if (!vector) {
+      return file_.dialect().store(expressions.vector_type(store.target), target, value, adds);
+    }
+    target = *vector;
   }
   return coffee::Assign{target, value, adds ? std::optional{coffee::Infix::add} : std::nullopt};
 }

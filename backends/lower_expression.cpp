@@ -88,10 +88,17 @@ coffee::Expr ExpressionLowering::entry(const gem::Expr& access) {
   return result;
 }
 
+std::optional<coffee::Expr> ExpressionLowering::vector_in_place(const gem::Expr& access) {
+  const auto write = file_.dialect().private_vector;
+  if (write == nullptr || !bindings_.on_stack.contains(gem::array_of(access))) return std::nullopt;
+  return write(vector_type(access), entry(access));
+}
+
 coffee::Expr ExpressionLowering::load(const gem::Expr& access) {
   const gem::Expr& array = gem::array_of(access);
   if (!varies(access) || bindings_.vectors.contains(array)) return entry(access);
   if (array.op() == Op::list_tensor) return gather(array);
+  if (auto vector = vector_in_place(access)) return *vector;
   return file_.dialect().load(vector_type(access), entry(access));
 }
 

@@ -22,7 +22,8 @@ struct Uses {
 struct Bindings {
   gem::ExprMap<std::string> variables;
   std::map<gem::Index, std::string> indices;
-  gem::ExprSet vectors;  ///< The temporaries that are declared as one vector.
+  gem::ExprSet vectors;   ///< The temporaries that are declared as one vector.
+  gem::ExprSet on_stack;  ///< The arrays that are declared there, and the views of them.
   gem::ExprMap<std::pair<std::string, const impero::AccessMacro*>> macros;
   Uses used;
 };
@@ -41,6 +42,9 @@ class ExpressionLowering {
 
   /// An access, as something to assign to. In a vector statement, that of lane 0.
   coffee::Expr entry(const gem::Expr& access);
+
+  /// The vector at an access, as something to assign to, if the dialect can write it so.
+  std::optional<coffee::Expr> vector_in_place(const gem::Expr& access);
 
   /// A variable or a table, as a whole.
   coffee::Expr name(const gem::Expr& array);

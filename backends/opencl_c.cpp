@@ -20,6 +20,21 @@ Statement store(VectorType type, Expr entry, Expr value, bool add) {
               {std::move(value), 0, Unary{Prefix::address, std::move(entry)}}};
 }
 
+Statements define_types(const std::vector<VectorType>& types) {
+  Statements definitions;
+  for (const VectorType& type : types) {
+    definitions.emplace_back(Aligned{Typedef{Value{type.name(), type.name() + "_unaligned"}},
+                                     std::int64_t(size_of(type.dtype))});
+  }
+  return definitions;
+}
+
+/// PoCL's `vload` and `vstore` go lane by lane, and then a sum in an array stays out of registers.
+Expr private_vector(VectorType type, Expr entry) {
+  return Unary{Prefix::dereference, Cast{Pointer{Value{type.name() + "_unaligned"}},
+                                         Unary{Prefix::address, std::move(entry)}}};
+}
+
 Expr from_lanes(VectorType type, Exprs lanes) {
   return Cast{Value{type.name()}, Tuple{std::move(lanes)}};
 }
@@ -65,7 +80,7 @@ const Dialect& opencl_c() {
       .parameter_space = "__global",
       .table_specifiers = {"__constant"},
       .single_precision_suffix = "",
-      .define_types = [](const std::vector<VectorType>&) { return Statements{}; },
+      .define_types = define_types,
       .load = load,
       .store = store,
       .broadcast = [](VectorType type,
@@ -82,6 +97,7 @@ const Dialect& opencl_c() {
       },
       .define_function = nullptr,
       .shuffle = nullptr,
+      .private_vector = private_vector,
       .prefetch = prefetch,
       .groups =
           GroupSyntax{

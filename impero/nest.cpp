@@ -14,7 +14,8 @@ namespace {
 double expected_runs(const Index& index) {
   const Expr& extent = index.extent();
   if (extent.op() != gem::Op::conditional) return gem::expected_extent(index);
-  const std::int64_t most = std::max(extent.operand(1).as_integer().value_or(0), extent.operand(2).as_integer().value_or(0));
+  const std::int64_t most = std::max(extent.operand(1).as_integer().value_or(0),
+                                     extent.operand(2).as_integer().value_or(0));
   return most > 0 ? double(most) : gem::expected_extent(index);
 }
 
