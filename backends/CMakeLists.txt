@@ -14,8 +14,8 @@ gemcut_library(backends
   file_scope.cpp
   host_c.cpp
   host_runtime.cpp
-  item_loop.cpp
   jit.cpp
+  last_call.cpp
   limits.cpp
   lower.cpp
   lower_expression.cpp

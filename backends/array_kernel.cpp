@@ -1,11 +1,13 @@
 // A compiled array program. It settles the sizes and the layouts, and leaves the other checks to
 // the executable.
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include <fmt/format.h>
 
 #include <gemcut/backends/array_kernel.hpp>
+#include <gemcut/backends/last_call.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -61,7 +63,8 @@ class Kernel::Call {
     }
   }
 
-  void run() {
+  /// Gives what the executable was called with.
+  std::pmr::vector<backends::Argument> run() {
     while (unknown_count_ > 0 && infer_sizes()) continue;
     std::pmr::vector<backends::Argument> flat{&scratch_};
     flat.reserve(parameters_.size());
@@ -85,6 +88,7 @@ class Kernel::Call {
         scatter(static_cast<const std::byte*>(flat[k].buffer.data), given_[k]->view);
       }
     }
+    return flat;
   }
 
  private:
@@ -221,6 +225,7 @@ class Kernel::Call {
     buffer.rows = view.size();
     buffer.dtype = view.dtype;
     buffer.writable = view.writable;
+    buffer.on_device = view.on_device;
     if (!view.is_row_major()) {
       buffer.data =
           scratch_.allocate(std::size_t(buffer.rows) * size_of(view.dtype), image_alignment);
@@ -250,10 +255,16 @@ Array data(std::string name, const View& values) {
 backends::Options default_options() { return {.threads = {.count = 0}}; }
 
 Kernel::Kernel(NamedArrays outputs, const backends::Options& options)
-    : outputs_(std::move(outputs)), executable_(program_of(outputs_), options) {}
+    : outputs_(std::move(outputs)), executable_(program_of(outputs_), options) {
+  static std::atomic<std::uint64_t> kernels_made;
+  serial_ = ++kernels_made;
+}
 
 void Kernel::operator()(std::span<const Argument> arguments) const {
-  Call{executable_, arguments}.run();
+  LastCall& last = LastCall::of(serial_);
+  if (last.repeat(serial_, executable_, arguments)) return;
+  Call call{executable_, arguments};
+  last.keep(serial_, executable_, arguments, call.run());
 }
 
 }  // namespace gemcut::arrays

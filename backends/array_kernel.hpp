@@ -57,6 +57,7 @@ class Kernel {
 
   NamedArrays outputs_;
   backends::Executable executable_;
+  std::uint64_t serial_;
 };
 
 inline Kernel compile(NamedArrays outputs, const backends::Options& options = default_options()) {

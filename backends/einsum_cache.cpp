@@ -71,8 +71,10 @@ void EinsumPlan::run(std::span<const View> operands, void* result) const {
   arguments.reserve(operands.size() + 1);
   for (const View& operand : operands) {
     const View& arranged = layout_.operands[names.size()];
-    arguments.emplace_back(names.emplace_back(operand_name(names.size())), arranged).view.data =
-        operand.data;
+    View& view =
+        arguments.emplace_back(names.emplace_back(operand_name(names.size())), arranged).view;
+    view.data = operand.data;
+    view.on_device = operand.on_device;
   }
   for (const std::size_t label : layout_.subscripts.output) {
     whole.add_axis({layout_.extents[label], 0});

@@ -266,6 +266,22 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
   return true;
 }
 
+bool Executable::may_repeat() const {
+  const auto is_bounded = [](const Expected& e) { return e.bound_formula.has_value(); };
+  return !is_batched_ && scratch_extents_.empty() && std::ranges::none_of(expected_, is_bounded);
+}
+
+bool Executable::try_repeat(std::span<RawArgument> arguments) const {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!expected_[i].is_output) continue;
+    for (std::size_t j = 0; j < arguments.size(); ++j) {
+      if (j != i && overlap(arguments[i], arguments[j])) return false;
+    }
+  }
+  runtime_->launch(arguments, 1);
+  return true;
+}
+
 void Executable::check_and_launch(std::span<const Argument> arguments) const {
   gem::Scratch memory;
   Extents sizes(arguments.size(), &memory);

@@ -28,7 +28,7 @@ class Executable {
   /// With a batch, the program runs once for each of its items.
   explicit Executable(const gem::Program& program, const Options& options = {},
                       const std::optional<impero::Batch>& batch = std::nullopt);
-  /// On the host. No array of the loop may be interleaved or padded.
+  /// On the host, with the default linearisation. No array may be interleaved or padded.
   Executable(const ItemLoop& loop, const Options& options);
 
   /// Throws, before anything is written, unless each parameter is given once, with its dtype and
@@ -46,6 +46,11 @@ class Executable {
   /// not.
   bool try_call(std::span<const Buffer* const> arguments) const;
   static constexpr std::size_t most_quick_arguments = 16;
+
+  /// Runs the program on dense arrays with the sizes of an earlier `call`'s, unless they overlap.
+  bool try_repeat(std::span<RawArgument> arguments) const;
+  /// Whether `try_repeat` may be used: there is no batch, no scratch and no index array to check.
+  bool may_repeat() const;
 
   /// The variables and sizes, with the shapes that a caller must give.
   const gem::Exprs& parameters() const { return parameters_; }

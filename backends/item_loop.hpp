@@ -27,8 +27,4 @@ struct ItemLoop {
   std::int64_t independent_run = 0;
 };
 
-/// The batch with its items in the lanes, and its arrays as they are. The program overwrites its
-/// outputs and reads none of them.
-ItemLoop loop_in_lanes(const gem::Program& program, const impero::Batch& batch, int lanes);
-
 }  // namespace gemcut::backends

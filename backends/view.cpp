@@ -30,6 +30,7 @@ std::byte* transfer(std::byte* first, Axes axes, std::byte* image) {
 
 template <bool into_image>
 std::byte* transfer(const View& view, std::byte* image) {
+  if (view.on_device) throw InputError("an array is on a device, but is needed on the host");
   auto* first = static_cast<std::byte*>(view.data);
   switch (size_of(view.dtype)) {
     case 1:

@@ -5,7 +5,6 @@
 #include <span>
 
 #include <gemcut/backends/buffer.hpp>
-#include <gemcut/gem/error.hpp>
 
 namespace gemcut::arrays {
 
@@ -60,11 +59,12 @@ struct View {
   void* data;
   gem::DType dtype;
   bool writable;
+  bool on_device = false;  ///< As in a `Buffer`.
 
  private:
   View(const backends::Buffer& buffer, int rank)
       : View(buffer.data, buffer.dtype, buffer.writable) {
-    if (buffer.on_device) throw InputError("an array program takes arrays on the host");
+    on_device = buffer.on_device;
     add_axis({buffer.rows, buffer.row_stride});
     if (rank == 2) add_axis({buffer.columns, buffer.column_stride});
   }

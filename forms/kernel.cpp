@@ -55,8 +55,10 @@ backends::Executable executable_for(const ElementProgram& element, const Options
   if (lanes == 1) {
     return backends::Executable{element.program, options.for_backend(), batch_for(element)};
   }
-  return {backends::loop_in_lanes(element.program, batch_for(element), *lanes),
-          options.for_backend()};
+  backends::Options flat = options.for_backend();
+  flat.linearisation = {};
+  const gem::Program& program = element.program;
+  return {{program.name, {program}, parameters_of(program), batch_for(element), *lanes}, flat};
 }
 
 /// The entities' numbers, and their permutations.
@@ -139,6 +141,9 @@ void KernelBase::call(const Buffer& tensor, const Buffer& coordinates,
   const std::array<Buffer, 2> selectors = selectors_of(entities);
   for (std::size_t k = 0; k < selector_count_; ++k) arguments.emplace_back("", selectors[k]);
   if (count) arguments.emplace_back("", *count);
+  if (checker_ && std::ranges::any_of(arguments, [](auto& a) { return a.buffer.on_device; })) {
+    throw InputError("a kernel with the option check takes its arrays on the host");
+  }
   executable_.call(arguments);
   if (!checker_) return;
   std::vector<Buffer> functions(functions_.size());

@@ -45,6 +45,7 @@ gemcut_library(impero
   sub_kernels.cpp
   threads.cpp
   transfers.cpp
+  transpose_records.cpp
   unroll_and_jam.cpp
   vector_layout.cpp
   vectorise.cpp

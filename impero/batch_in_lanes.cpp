@@ -5,6 +5,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/batch_in_lanes.hpp>
 #include <gemcut/impero/copy_body.hpp>
+#include <gemcut/impero/transpose_records.hpp>
 
 namespace gemcut::impero {
 
@@ -24,6 +25,18 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
     shape.front() = group.extent();
     shape.emplace_back(lanes);
     parameter.variable = split[whole] = reshaped(whole, shape);
+  }
+
+  Transposes transposes;
+  for (const auto& [array, intent] : kernel.parameters) {
+    if (padded || split.contains(array) || !is_real(array.dtype()) || array.shape().size() > 2 ||
+        record_size(array).value_or(0) == 0 || array.shape().front() != count) {
+      continue;
+    }
+    const Expr copy = split[array] = kernel.new_temporary(
+        array.symbol().name + "_", {*record_size(array), lanes}, array.dtype());
+    transposes.emplace_back(
+        array, Transposed{copy, intent != Parameter::Intent::out, intent != Parameter::Intent::in});
   }
 
   Block body;
@@ -66,9 +79,11 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
     if (found == split.end()) return access;
     Exprs subscripts(access.operands().begin() + 1, access.operands().end());
     subscripts.front() = group;
+    if (is_temporary(found->second)) subscripts = {subscripts.size() > 1 ? subscripts[1] : 0};
     subscripts.emplace_back(access.depends_on(lane) ? lane : all.index);
     return gem::indexed(found->second, subscripts);
   });
+  body = with_transposed_records(std::move(body), transposes, {first, count, all}, kernel);
   kernel.body = {Loop{group, std::move(body)}};
   return kernel;
 }

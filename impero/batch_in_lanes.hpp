@@ -12,9 +12,10 @@ namespace gemcut::impero {
 
 /// `kernel` is the result of `batch`, and has no lanes yet. The parameters that are named in
 /// `interleaved` have their first axis split, into one for the groups and a last one for the lanes.
-/// From the first statement that writes any other parameter on, the items take turns.
 ///
-/// The lanes past the last item read on if the arrays are `padded`, and otherwise repeat it.
+/// The lanes past the last item read on if the arrays are `padded`. Otherwise they repeat it, and
+/// the items' own reals are transposed on their way in and out. From the first statement that
+/// writes any other parameter on, the items take turns.
 Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& interleaved,
                       bool padded);
 

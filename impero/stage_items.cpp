@@ -11,8 +11,8 @@
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/placement.hpp>
 #include <gemcut/impero/ragged.hpp>
-#include <gemcut/impero/shuffles.hpp>
 #include <gemcut/impero/stage_items.hpp>
+#include <gemcut/impero/transpose_records.hpp>
 #include <gemcut/impero/vectorise.hpp>
 
 namespace gemcut::impero {
@@ -20,24 +20,12 @@ namespace {
 
 using gem::Op;
 
-/// How many entries an array has for each value of its first subscript, if that is a constant.
-std::optional<std::int64_t> record_size(const Expr& array) {
-  if (array.is_scalar() || array.shape().front().number()) return std::nullopt;
-  return gem::constant_size({array.shape().begin() + 1, array.shape().end()});
-}
-
 /// The position of an entry in its record.
 Expr field_of(const Expr& access) {
   Exprs subscripts(access.operands().begin() + 1, access.operands().end());
   subscripts.front() = 0;
   return gem::flat_offset(gem::indexed(access.operand(0), subscripts));
 }
-
-struct Staged {
-  Expr copy;  ///< By field, then by lane.
-  bool is_read = false;
-  bool is_written = false;
-};
 
 class ItemStager {
  public:
@@ -58,7 +46,7 @@ class ItemStager {
           privates.contains(array)) {
         return node;
       }
-      Staged& staged = gem::entry(staged_, array);
+      Transposed& staged = gem::entry(staged_, array);
       if (staged.copy.is_scalar()) {
         staged.copy =
             kernel.new_temporary(array.symbol().name + "_", {*record_size(array), lanes}, dtype);
@@ -101,83 +89,13 @@ class ItemStager {
   }
 
   Loop staged() {
-    Block body;
-    for (const auto& entry : staged_) body.emplace_back(Allocate{entry.second.copy});
-    append(body, transfer(true));
-    body.emplace_back(std::move(work_));
-    append(body, transfer(false));
-    return {group_, std::move(body)};
+    return {group_, with_transposed_records({std::move(work_)}, staged_,
+                                            {first_, item_.extent(), lanes_}, kernel_)};
   }
 
  private:
   /// The lanes past the last item repeat it.
   Expr clamped(const Index& lane) const { return gem::minimum(first_ + lane, item_.extent() - 1); }
-
-  static Expr entry(const Expr& array, const Expr& item, const Expr& field) {
-    return gem::indexed(array,
-                        array.shape().size() == 1 ? Exprs{item + field} : Exprs{item, field});
-  }
-
-  /// Moves whole vectors between their places in the array and in its copy. `skipped` fields at the
-  /// start are there already.
-  Block shuffled(const Exprs& records, const Exprs& fields, bool inwards, std::size_t skipped = 0) {
-    Block block;
-    Shuffler shuffler{kernel_, block, lanes_};
-    const Exprs values = inwards ? shuffler.split_fields(records) : shuffler.join_fields(fields);
-    // Each store follows straight on from the statement that makes its value.
-    for (std::size_t k = inwards ? skipped : 0; k < values.size(); ++k) {
-      const auto made = std::ranges::find_if(block, [&](const Statement& statement) {
-        const auto* store = std::get_if<Store>(&statement);
-        return store != nullptr && store->target == values[k];
-      });
-      block.insert(made + 1,
-                   Store{inwards ? fields[k] : records[k], values[k], Store::Mode::assign, lanes_});
-    }
-    return block;
-  }
-
-  Block whole_group(const Expr& array, const Expr& copy, bool inwards) {
-    constexpr std::int64_t most_written_out = 32;
-    const std::int64_t size = *record_size(array);
-    const std::int64_t width = lanes_.width;
-    // Short records are taken as one run of vectors, and long ones in squares.
-    const bool as_one_run = size <= most_written_out && size % width != 0;
-    const auto part = [&](const Expr& start, std::size_t skipped) {
-      Exprs records;
-      Exprs fields;
-      for (std::int64_t k = 0; k < (as_one_run ? size : width); ++k) {
-        records.push_back(as_one_run ? entry(array, first_, Expr{k * width} + lanes_.index)
-                                     : entry(array, first_ + k, start + lanes_.index));
-        fields.push_back(copy(start + k, lanes_.index));
-      }
-      return shuffled(records, fields, inwards, skipped);
-    };
-    if (as_one_run) return part(0, 0);
-    const Index square{size / width, "m"};
-    Block block{Loop{square, part(Expr{square} * width, 0)}};
-    if (size % width != 0) append(block, part(size - width, width - size % width));
-    return block;
-  }
-
-  Block transfer(bool inwards) {
-    Block whole;
-    Block partial;
-    const Index lane =
-        inwards ? Index{lanes_.width, "l"} : tile_index(lanes_.width, item_.extent() - first_, "l");
-    for (const auto& [array, staged] : staged_) {
-      if (!(inwards ? staged.is_read : staged.is_written)) continue;
-      append(whole, whole_group(array, staged.copy, inwards));
-      const Index field{*record_size(array), "m"};
-      const Expr own = entry(array, inwards ? clamped(lane) : first_ + lane,
-                             array.shape().size() == 1 ? Expr{0} : field);
-      const Expr copied = staged.copy(field, lane);
-      append(partial,
-             nested_in({lane, field}, {inwards ? Store{copied, own} : Store{own, copied}}));
-    }
-    const Expr is_whole = first_ + lanes_.width <= item_.extent();
-    return {only_if(is_whole, std::move(whole)),
-            only_if(gem::logical_not(is_whole), std::move(partial))};
-  }
 
   Index item_;
   Index group_;
@@ -185,7 +103,7 @@ class ItemStager {
   Lanes lanes_;
   Loop work_;
   Kernel& kernel_;
-  std::vector<std::pair<Expr, Staged>> staged_;
+  Transposes staged_;
   bool is_valid_ = true;
 };
 

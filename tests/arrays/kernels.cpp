@@ -25,6 +25,33 @@ int count_stores(const impero::Kernel& kernel) {
   return count;
 }
 
+TEST_CASE("A call that is nearly like the last one is still checked", "[arrays]") {
+  const Kernel kernel = compile({{"y", placeholder("a") * x + sum(arange(size("m")))}});
+  List y(2), other(2);
+  const List first{1, 2}, second{3, 4};
+  const auto after_a_good_call = [&](std::initializer_list<Argument> arguments) {
+    kernel({{"x", first}, {"a", 1.0}, {"m", 0}, {"y", y}});
+    kernel(arguments);
+  };
+  after_a_good_call({{"x", second}, {"a", 2.0}, {"m", 0}, {"y", other}});
+  CHECK(y == List{1, 2});
+  CHECK(other == List{6, 8});
+  after_a_good_call({{"x", second}, {"a", 2}, {"m", 3}, {"y", y}});
+  CHECK(y == List{9, 11});
+  after_a_good_call({{"y", y}, {"a", 1.0}, {"m", 0}, {"x", other}});
+  CHECK(y == List{6, 8});
+  after_a_good_call({{"x", View{&second[1], {{2, -1}}}}, {"a", 1.0}, {"m", 0}, {"y", y}});
+  CHECK(y == List{4, 3});
+  const auto refuses = [&](const char* fault, const View& from, const View& to) {
+    CHECK_REFUSED(InputError, fault,
+                  after_a_good_call({{"x", from}, {"a", 1.0}, {"m", 0}, {"y", to}}));
+  };
+  refuses("overlaps", y, y);
+  refuses("is const", first, second);
+  refuses("has shape", List(3), y);
+  refuses("holds float32", std::vector<float>(2), y);
+}
+
 TEST_CASE("Sizes are inferred from the arguments, and checked at each call", "[arrays]") {
   const Array edges = placeholder("edges", {2 * n + 1});
   const Kernel kernel =

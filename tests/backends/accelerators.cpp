@@ -4,6 +4,7 @@
 #include <CL/cl.h>
 #endif
 
+#include <gemcut/backends/arrays.hpp>
 #include <gemcut/backends/driver.hpp>
 
 #include "support/catch.hpp"
@@ -52,6 +53,17 @@ TEST_CASE("A device is chosen by a part of its name", "[backends]") {
   CHECK_REFUSED(EnvironmentError, last.info().name, Accelerator::usual(Device::opencl));
   CHECK_REFUSED(InputError, "not of the kind",
                 compile(doubling(), {.device = Device::cuda, .accelerator = last}));
+}
+
+TEST_CASE("An array program finds its sizes from arrays on a device", "[backends]") {
+  const arrays::Array x = arrays::placeholder("x", {size("n"), 2});
+  const arrays::NamedArrays outputs{{"y", arrays::einsum("ei,ei->e", {x, x})}};
+  const Accelerator device = Accelerator::usual(Device::opencl);
+  const DeviceArray from{device, Reals{1, 2, 3, 4}}, to{device, DType::float64, 2};
+  arrays::compile(outputs, {.device = Device::opencl})({{"x", from}, {"y", to}});
+  CHECK(contents(to) == Reals{5, 25});
+  CHECK_REFUSED(InputError, "on a device", arrays::compile(outputs)({{"x", from}, {"y", to}}));
+  CHECK_REFUSED(InputError, "on a device", arrays::data("x", from));
 }
 
 TEST_CASE("Arrays stay on a device between calls and are checked", "[backends]") {

@@ -118,8 +118,8 @@ TEST_CASE("Random contractions give the interpreter's values with items in the l
     const Program program{
         {assign(indexed(variable("result", extents_of(free), value.dtype()), free), value)}};
     const impero::Batch batch = random_batch(program, graph.random);
-    const backends::Executable executable{backends::loop_in_lanes(program, batch, 2 << seed % 3),
-                                          {}};
+    const backends::Executable executable{
+        {program.name, {program}, parameters_of(program), batch, 2 << seed % 3}, {}};
     const Values values = random_values(executable.parameters(), graph.random,
                                         with_size("items", std::int64_t(seed % 19)));
     CHECK(difference(run(executable, values), interpret_each_item(program, batch, values),
