@@ -74,10 +74,11 @@ class DeviceProduct final : public Product {
       : options_(options_for(assembler.options())),
         actions_(assembler.options().threads.count),
         has_identity_(rows == columns) {
-    for (const Part& part : parts_of(form, assembler, &rows)) {
-      actions_.add(options_.mapping == backends::Mapping::gpu
-                       ? plan_action_for_gpu(part, assembler, columns)
-                       : plan_action(part, assembler, columns, part.lanes(assembler.options())),
+    // A GPU scatters by atomics, so its items need no colours and keep the toolkit's order.
+    const bool is_gpu = options_.mapping == backends::Mapping::gpu;
+    for (const Part& part : parts_of(form, assembler, is_gpu ? nullptr : &rows)) {
+      actions_.add(is_gpu ? plan_action_for_gpu(part, assembler, columns)
+                          : plan_action(part, assembler, columns, part.lanes(assembler.options())),
                    rows, DeviceStore{options_});
     }
     const gem::DType dtype = assembler.options().scalar_type;

@@ -20,6 +20,13 @@ const std::vector<Accelerator>& best_first(std::vector<Accelerator> found) {
 
 }  // namespace
 
+Device parse_target(std::string_view name) {
+  if (name == "host") return Device::host;
+  if (name == "opencl") return Device::opencl;
+  if (name == "cuda") return Device::cuda;
+  throw InputError(fmt::format("unknown target '{}'; expected host, opencl or cuda", name));
+}
+
 std::vector<Accelerator> Accelerator::all(Device kind) {
   if (!is_accelerator(kind)) throw InputError("only OpenCL and CUDA have devices to list");
   if (kind == Device::opencl) {

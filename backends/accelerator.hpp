@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 struct _cl_command_queue;
@@ -22,6 +23,9 @@ enum class Device : std::uint8_t {
 constexpr bool is_accelerator(Device device) {
   return device == Device::opencl || device == Device::cuda;
 }
+
+/// Throws unless `name` is "host", "opencl" or "cuda".
+Device parse_target(std::string_view name);
 
 /// The defaults are within those of every GPU that has doubles.
 struct DeviceLimits {

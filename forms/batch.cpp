@@ -33,6 +33,15 @@ std::string how_to_launch(const backends::DeviceCode& code) {
   return to_source(coffee::Comment{text}) + '\n';
 }
 
+constexpr Convention convention{gem::Output::Mode::overwrite, false};
+
+std::string source_for(const ElementProgram& element, const Options& options) {
+  if (!is_accelerator(options.device)) throw InputError("a device's source is OpenCL or CUDA");
+  const backends::DeviceCode code =
+      generate_for_device(element.program, batch_for(element), {}, options.for_backend());
+  return how_to_launch(code) + code.source;
+}
+
 }  // namespace
 
 impero::Batch batch_for(const ElementProgram& element) {
@@ -60,9 +69,6 @@ int lanes_for(const Options& options, bool share_tables, std::int64_t matrix_ent
 }
 
 std::map<std::string, std::string> device_sources(const Form& form, const Options& options) {
-  if (!is_accelerator(options.device)) {
-    throw InputError("device_sources(): expected OpenCL or CUDA");
-  }
   std::map<std::string, std::string> sources;
   for (const auto& [type, subdomain] : form.parts()) {
     const Mesh mesh = mesh_of(form);
@@ -71,17 +77,19 @@ std::map<std::string, std::string> device_sources(const Form& form, const Option
     for (const Cell shape : shapes) {
       Options own = options;
       own.entity_cell = shape;
-      const ElementProgram element =
-          integral_program(form.part(type, subdomain), own, {gem::Output::Mode::overwrite, false});
-      const backends::DeviceCode code =
-          generate_for_device(element.program, batch_for(element), {}, own.for_backend());
       std::string name{name_of(type)};
       if (subdomain != everywhere) name += fmt::format("_{}", subdomain);
       if (shapes.size() > 1) name += fmt::format("_{}", name_of(shape));
-      sources[name] = how_to_launch(code) + code.source;
+      sources[name] =
+          source_for(integral_program(form.part(type, subdomain), own, convention), own);
     }
   }
   return sources;
+}
+
+std::string device_source(const Expr& expr, const Points& points, const Options& options,
+                          const std::optional<Mesh>& mesh) {
+  return source_for(expression_program(expr, points, mesh, options, convention), options);
 }
 
 }  // namespace gemcut::forms

@@ -7,6 +7,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
@@ -21,6 +22,7 @@ using namespace nb::literals;
 
 using Array = nb::ndarray<nb::ro, nb::device::cpu>;
 using Output = nb::ndarray<nb::device::cpu>;
+using Indices = nb::ndarray<const std::int32_t, nb::c_contig, nb::device::cpu>;
 using Given = std::tuple<forms::Expr, std::optional<Dofs>, Array>;
 
 template <class Any>
@@ -52,17 +54,23 @@ nb::class_<T> bilinear(nb::module_& m, const char* name) {
   return nb::class_<T>(m, name).def(
       "__init__",
       [](T* self, const forms::Form& form, const Domain& domain, const Dofs& rows,
-         const Dofs& columns, const std::vector<Given>& given, const Array& scalar, int threads) {
+         const Dofs& columns, const std::vector<Given>& given, const Array& scalar,
+         std::string_view target, int threads) {
         Inputs inputs;
         for (const auto& [function, dofs, values] : given) {
           inputs.push_back(dofs ? Input{function, *dofs, buffer_of(values)}
                                 : Input{function, buffer_of(values)});
         }
-        new (self)
-            T{form,    domain, rows,
-              columns, inputs, {.scalar_type = buffer_of(scalar).dtype, .threads = {threads}}};
+        new (self) T{form,
+                     domain,
+                     rows,
+                     columns,
+                     inputs,
+                     {.scalar_type = buffer_of(scalar).dtype,
+                      .device = backends::parse_target(target),
+                      .threads = {threads}}};
       },
-      "form"_a, "domain"_a, "rows"_a, "columns"_a, "inputs"_a, "scalar"_a, "threads"_a);
+      "form"_a, "domain"_a, "rows"_a, "columns"_a, "inputs"_a, "scalar"_a, "target"_a, "threads"_a);
 }
 
 template <auto member>
@@ -104,6 +112,15 @@ void bind_assembly(nb::module_& m) {
   bilinear<Matrix>(m, "Matrix")
       .def("row_starts", pattern_array<&Pattern::row_starts>, nb::rv_policy::reference_internal)
       .def("columns", pattern_array<&Pattern::columns>, nb::rv_policy::reference_internal)
+      .def(
+          "has_pattern",
+          [](const Matrix& self, const Indices& starts, const Indices& columns) {
+            const auto same = [](const Indices& given, const std::vector<std::int32_t>& own) {
+              return std::equal(own.begin(), own.end(), given.data(), given.data() + given.size());
+            };
+            return same(starts, self.pattern().row_starts) && same(columns, self.pattern().columns);
+          },
+          Unlocked{})
       .def(
           "assemble",
           [](const Matrix& self, const Output& values) { self.assemble(buffer_of(values)); },

@@ -94,11 +94,13 @@ class Einsum {
 
  private:
   static backends::Options options_for(std::string_view target) {
-    if (target == "host") return arrays::default_options();
-    if (target == "opencl") return {.device = backends::Device::opencl};
-    throw nb::value_error(
-        ("einsum(): the target '" + std::string(target) + "' is neither 'host' nor 'opencl'")
-            .c_str());
+    backends::Options options = arrays::default_options();
+    try {
+      options.device = backends::parse_target(target);
+    } catch (const InputError& error) {
+      throw nb::value_error(error.what());
+    }
+    return options;
   }
 
   std::shared_ptr<const arrays::EinsumPlan> plan_for(std::string_view subscripts,

@@ -2,6 +2,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -125,15 +126,16 @@ void bind_writer(nb::module_& m) {
       .def(
           "__init__",
           [](Options* options, std::string_view scalar_type, bool diagonal, std::string_view arch,
-             decltype(Options::warn) warn,
+             std::string_view target, decltype(Options::warn) warn,
              const std::optional<decltype(Options::observer)>& observer) {
             new (options) Options{.scalar_type = parse_scalar_type(scalar_type),
                                   .diagonal = diagonal,
+                                  .device = backends::parse_target(target),
                                   .arch = backends::parse_arch(arch),
                                   .observer = observer.value_or(nullptr),
                                   .warn = std::move(warn)};
           },
-          "scalar_type"_a, "diagonal"_a, "arch"_a, "warn"_a, "observer"_a.none());
+          "scalar_type"_a, "diagonal"_a, "arch"_a, "target"_a, "warn"_a, "observer"_a.none());
   nb::class_<NamedForm>(m, "NamedForm")
       .def("__init__",
            [](NamedForm* named, std::string name, Form form, Exprs coefficients, Exprs constants) {
@@ -168,6 +170,12 @@ void bind_writer(nb::module_& m) {
                           std::move(files.source)};
       },
       "prefix"_a, "items"_a, "options"_a, "cache"_a.none());
+  m.def("device_sources", [](const NamedForm& named, const Options& options) {
+    return device_sources(named.form, options);
+  });
+  m.def("device_source", [](const NamedExpression& named, const Options& options) {
+    return device_source(named.expr, named.points, options, named.mesh);
+  });
   m.def("identifier_characters", coffee::identifier_characters);
   m.def(
       "build_library",

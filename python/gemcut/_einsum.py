@@ -12,7 +12,7 @@ _engine_for = cache(Einsum)
 
 
 def einsum(subscripts: Any, *arrays: Any, target: str = "host") -> Any:
-    """As `numpy.einsum`, by a compiled kernel. `target` is "host" or "opencl".
+    """As `numpy.einsum`, by a compiled kernel. `target` is "host", "opencl" or "cuda".
 
     The result is always a new array, or a scalar.
     """

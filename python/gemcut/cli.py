@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gemcut import Error, _core, form_file
+from gemcut.device_files import DeviceWriter
 from gemcut.ufcx import Writer
 
 # The passes whose results `--show` has a plain word for.
@@ -33,6 +34,11 @@ def make_parser() -> argparse.ArgumentParser:
         "--arch",
         choices=["native", "avx512", "avx2", "sse2", "neon", "iso"],
         help="what the C is tuned for; it is right on any processor (default: native)",
+    )
+    add(
+        "--target",
+        choices=["host", "opencl", "cuda"],
+        help="for a device, write a batched kernel for each integral in place of UFCx",
     )
     add("--show", metavar="STAGE", help="print algebra, loops, cost, or the result of any pass")
     add("--version", action="version", version=f"gemcut {_core.version}")
@@ -61,8 +67,8 @@ def read_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return options | {name: value for name, value in vars(arguments).items() if value is not None}
 
 
-def generate(path: Path, prefix: str, options: dict[str, Any]) -> _core.UfcxWriter:
-    """Compiles one form file."""
+def generate(path: Path, prefix: str, options: dict[str, Any]) -> dict[str, str]:
+    """Compiles one form file. Gives each output, by what follows the stem in its name."""
     wanted = STAGES.get(options.get("show", ""), options.get("show"))
     stages: dict[str, None] = {}
 
@@ -72,7 +78,9 @@ def generate(path: Path, prefix: str, options: dict[str, Any]) -> _core.UfcxWrit
             print(f"# {path}: {name}\n{text}")
 
     loaded = form_file.load(path)
-    writer = Writer(prefix, options, loaded.names, observe if wanted else None)
+    settings = options, loaded.names, observe if wanted else None
+    for_host = options.get("target", "host") == "host"
+    writer = Writer(prefix, *settings) if for_host else DeviceWriter(*settings)
     try:
         for name, form in loaded.forms:
             writer.add_form(name, form)
@@ -82,7 +90,7 @@ def generate(path: Path, prefix: str, options: dict[str, Any]) -> _core.UfcxWrit
         raise Error(f"{loaded.place(name)}: in '{name}': {error}") from error
     if stages and wanted not in stages:
         raise Error(f"unknown stage '{wanted}'; expected one of {', '.join([*STAGES, *stages])}")
-    return writer.files
+    return writer.texts()
 
 
 def write_all(texts: dict[Path, str]) -> None:
@@ -122,11 +130,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     warnings.formatwarning = lambda message, *_, **__: f"gemcut: warning: {message}\n"
     try:
         options = read_options(arguments)
-        texts = {}
+        texts: dict[Path, str] = {}
         for path, outfile, prefix in zip(paths, outfiles, prefixes, strict=True):
-            files = generate(path, prefix, options)
-            texts[arguments.dir / f"{outfile}.h"] = files.header()
-            texts[arguments.dir / f"{outfile}.c"] = files.source()
+            for ending, text in generate(path, prefix, options).items():
+                if texts.setdefault(arguments.dir / f"{outfile}{ending}", text) != text:
+                    raise Error(f"two files would write {outfile}{ending}; name them with -o")
         write_all(texts)
     except Error as error:
         print(f"gemcut: error: {error}", file=sys.stderr)

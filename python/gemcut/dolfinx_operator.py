@@ -2,7 +2,6 @@
 
 import functools
 import os
-import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -55,6 +54,7 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
     """The matrix that DOLFINx would assemble from `a` and `bcs`, without assembling it.
 
     Each call sees the form's functions and constants, and the mesh's coordinates, as they then are.
+    Products run on the `target`, "host", "opencl" or "cuda"; all else runs on the host.
     Under MPI, vectors hold the entries that the rank owns, and all ranks make each call.
     """
 
@@ -67,8 +67,6 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
         dtype: npt.DTypeLike | None = None,
         threads: int | None = None,
     ) -> None:
-        if target != "host":
-            raise _core.Error(f"an operator cannot run on the target '{target}', only on 'host'")
         bound = self._bound = BoundForm(a, list(bcs))
         mesh = bound.spaces[0].mesh
         self._comm = mesh.comm
@@ -83,20 +81,18 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
             threads = 0 if mesh.comm.size == 1 or "OMP_NUM_THREADS" in os.environ else 1
         self._rows, self._columns = (Layout(space, np.dtype(dtype)) for space in bound.spaces)
         super().__init__(dtype, (self._rows.owned, self._columns.owned))
-        # Comparing these arrays with the pattern would take a fifth of the time to reassemble.
-        self._own_columns: weakref.WeakValueDictionary[int, Array] = weakref.WeakValueDictionary()
-        self._arguments = (
-            *(bound.form, bound.domain, bound.rows, bound.columns, bound.inputs),
-            *(np.zeros(1, dtype), threads),
-        )
+        arrays = bound.domain, bound.rows, bound.columns, bound.inputs, np.zeros(1, dtype)
+        self._arguments, self._target, self._threads = (bound.form, *arrays), target, threads
+        if target != "host":
+            _ = self._operator  # A target that is unknown or missing is refused at once.
 
     @functools.cached_property
     def _operator(self) -> _core.Operator:
-        return _core.Operator(*self._arguments)
+        return _core.Operator(*self._arguments, self._target, self._threads)
 
     @functools.cached_property
     def _matrix(self) -> _core.Matrix:
-        return _core.Matrix(*self._arguments)
+        return _core.Matrix(*self._arguments, "host", self._threads)
 
     def _apply(self, x: Array, out: Array | None = None, *, transposed: bool = False) -> Array:
         source, result = (self._rows, self._columns) if transposed else (self._columns, self._rows)
@@ -121,18 +117,14 @@ class Operator(scipy.sparse.linalg.LinearOperator):  # type: ignore[misc]
 
         Under MPI it is this rank's term of the whole, with rows and columns for its ghosts too.
         """
-        columns, starts = self._matrix.columns(), self._matrix.row_starts()
+        matrix = self._matrix
         if out is None:
-            parts = (np.empty(len(columns), self.dtype), columns.copy(), starts.copy())
+            columns, starts = matrix.columns().copy(), matrix.row_starts().copy()
+            parts = (np.empty(len(columns), self.dtype), columns, starts)
             out = scipy.sparse.csr_matrix(parts, shape=(self._rows.local, self._columns.local))
-            self._own_columns[id(out.indices)] = out.indices
-        elif not (
-            getattr(out, "format", None) == "csr"
-            and np.array_equal(out.indptr, starts)
-            and (id(out.indices) in self._own_columns or np.array_equal(out.indices, columns))
-        ):
+        elif getattr(out, "format", "") != "csr" or not matrix.has_pattern(out.indptr, out.indices):
             raise _core.Error("`out` does not have the pattern that assemble() gives")
-        self._matrix.assemble(out.data)
+        matrix.assemble(out.data)
         return out
 
     def stored_bytes(self) -> int:

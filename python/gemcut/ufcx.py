@@ -15,7 +15,7 @@ from gemcut.translate import Translator
 def core_options(
     options: Mapping[str, Any], observer: Callable[[str, str], None] | None = None
 ) -> _core.Options:
-    """Translates FFCx's options, with `arch` besides."""
+    """Translates FFCx's options, with `arch` and `target` besides."""
     if options.get("language", "C") != "C":
         raise _core.Error(f"the language {options['language']} is not supported, only C")
     if (part := options.get("part", "full")) not in ("full", "diagonal"):
@@ -34,6 +34,7 @@ def core_options(
         scalar_type=str(scalar_type),
         diagonal=part == "diagonal",
         arch=str(options.get("arch", "native")),
+        target=str(options.get("target", "host")),
         warn=warn_once,
         observer=observer,
     )
@@ -87,3 +88,7 @@ class Writer:
     def add_expression(self, name: str, expression: Any, points: Any) -> str:
         """Returns the exported symbol."""
         return self.files.add(named_expression(name, expression, points, self._names))
+
+    def texts(self) -> dict[str, str]:
+        """Each file, by what follows the stem in its name."""
+        return {".h": self.files.header(), ".c": self.files.source()}

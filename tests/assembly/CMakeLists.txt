@@ -1,6 +1,7 @@
 target_sources(gemcut_tests PRIVATE
   bad_input.cpp
   bilinear.cpp
+  devices.cpp
   linear.cpp
   sample_mesh.cpp
   work_groups.cpp

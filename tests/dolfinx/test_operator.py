@@ -195,11 +195,12 @@ def test_each_scalar_type(dtype, cell, family):
     assert_close(op.H @ y, reference(a, dtype=dtype).conj().T @ y)
 
 
-def test_changes_in_place_are_seen():
+@pytest.mark.parametrize("target", ["host", "opencl"])
+def test_changes_in_place_are_seen(target):
     space, u, v = arguments(distorted("tetrahedron"), ("P", 2))
     w, c = function(space), fem.Constant(space.mesh, 2.0)
     a = ufl.exp(c * w) * inner(grad(u), grad(v)) * dx(degree=3)
-    op = Operator(a)
+    op = Operator(a, target=target)
     x = random(op.shape[1])
     matrix = op.assemble()
     for array in (np.zeros(1), w.x.array, c.value.reshape(-1), space.mesh.geometry.x[-1]):
@@ -241,6 +242,10 @@ def test_refusals():
         op @ np.ones(op.shape[1] + 1)
     with pytest.raises(gemcut.Error, match="does not have the pattern"):
         op.assemble(out=scipy.sparse.identity(op.shape[0], format="csr"))
+    changed = op.assemble()
+    changed.indices[:2] = changed.indices[1::-1]
+    with pytest.raises(gemcut.Error, match="does not have the pattern"):
+        op.assemble(out=changed)
     with pytest.raises(gemcut.Error, match="expected a bilinear UFL form"):
         Operator(v * dx)
     with pytest.raises(gemcut.Error, match="has no subdomain_data"):
@@ -250,7 +255,7 @@ def test_refusals():
         Operator(u * v * ds(1, subdomain_data=cells))
     with pytest.raises(gemcut.Error, match="has no values"):
         Operator(ufl.Coefficient(space) * u * v * dx)
-    with pytest.raises(gemcut.Error, match="the target 'abacus'"):
+    with pytest.raises(gemcut.Error, match="unknown target 'abacus'"):
         Operator(u * v * dx, target="abacus")
     other = fem.Function(fem.functionspace(distorted("triangle"), ("P", 1)))
     with pytest.raises(gemcut.Error, match="more than one mesh"):

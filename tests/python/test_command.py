@@ -319,3 +319,17 @@ def test_the_same_file_gives_the_same_bytes():
 
 def test_the_version():
     assert in_a_process("--version").stdout.startswith("gemcut 0.")
+
+
+@pytest.mark.parametrize(
+    ("target", "suffix", "word"), [("opencl", "cl", "__kernel"), ("cuda", "cu", "__global__")]
+)
+def test_a_device_gets_a_source_for_each_kernel(target, suffix, word):
+    Path("all.py").write_text(EVERYTHING.replace("bessel_K(1, x[0])", "x[0]"))
+    gemcut(f"--target {target} all.py")
+    parts = ["J_cell", "L_exterior_facet_1", "L_vertex", "a_cell", "a_interior_facet"]
+    assert outputs() == [f"all_{part}.{suffix}" for part in [*parts, "flux"]]  # M has vanished.
+    for name in outputs():
+        assert word in Path(name).read_text()
+        assert "Launch " in Path(name).read_text()
+    assert "kappa: float64" in Path(f"all_flux.{suffix}").read_text()

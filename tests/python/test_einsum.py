@@ -195,5 +195,5 @@ def test_the_example_in_the_manual():
 
 def test_targets():
     check("eij,ej->ei", filled((5, 3, 3)), filled((5, 3)), target="opencl")
-    with pytest.raises(ValueError, match="'cuda'"):
-        gemcut.einsum("i", np.ones(2), target="cuda")
+    with pytest.raises(ValueError, match="'abacus'"):
+        gemcut.einsum("i", np.ones(2), target="abacus")
