@@ -1,9 +1,10 @@
-add_executable(gemcut_demo_solvers beam.cpp box.cpp main.cpp poisson.cpp vtk.cpp)
+add_executable(gemcut_demo_solvers beam.cpp box.cpp main.cpp on_device.cpp poisson.cpp vtk.cpp)
 target_link_libraries(gemcut_demo_solvers PRIVATE gemcut::assembly Basix::basix Eigen3::Eigen fmt::fmt)
+target_compile_definitions(gemcut_demo_solvers PRIVATE HAS_OPENCL=$<BOOL:${GEMCUT_OPENCL}>)
 gemcut_warnings(gemcut_demo_solvers)
 
 # The rivals get the best flags. GCC 12 sees false alarms in its own AVX-512 header.
-set_source_files_properties(beam.cpp poisson.cpp PROPERTIES COMPILE_OPTIONS
+set_source_files_properties(beam.cpp on_device.cpp poisson.cpp PROPERTIES COMPILE_OPTIONS
   "-O2;-march=native;-DNDEBUG;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
 
 if(GEMCUT_TESTS)

@@ -1,4 +1,4 @@
-// Two whole problems, each beside a version that is written by hand with Eigen.
+// Three whole problems, each beside a version that is written with Eigen.
 #include <fmt/core.h>
 
 #include "solvers.hpp"
@@ -14,8 +14,13 @@ int main(int argc, char** argv) try {
   const bool beam = demo::solve_beam(small ? 1 : 3, folder);
   fmt::print("\nA Poisson problem of degree 4, by conjugate gradients without a matrix\n\n");
   const bool poisson = demo::solve_poisson(small ? 3 : 8, folder);
-  if (beam && poisson) return 0;
-  fmt::print(stderr, "\nWrong: the {} problem\n", beam ? "Poisson" : "beam");
+  bool on_device = true;
+  if (HAS_OPENCL) {
+    fmt::print("\nA Poisson problem of degree 3, by conjugate gradients on an OpenCL device\n\n");
+    on_device = demo::solve_on_device(small ? 3 : 16);
+  }
+  if (beam && poisson && on_device) return 0;
+  fmt::print(stderr, "\nWrong: the {} problem\n", !beam ? "first" : poisson ? "third" : "second");
   return 1;
 } catch (const std::runtime_error& error) {
   fmt::print(stderr, "gemcut_demo_solvers: {}\n", error.what());

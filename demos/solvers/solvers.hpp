@@ -1,4 +1,4 @@
-// The two problems. Each writes a VTK file into `folder`, and says whether its answer was right.
+// The three problems. Each says whether its answer was right. Two write a VTK file into `folder`.
 #pragma once
 
 #include <chrono>
@@ -8,6 +8,7 @@ namespace demo {
 
 bool solve_beam(int steps_across, const std::filesystem::path& folder);
 bool solve_poisson(int steps, const std::filesystem::path& folder);
+bool solve_on_device(int steps);
 
 template <class Work>
 double milliseconds(Work work) {
