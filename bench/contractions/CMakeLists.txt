@@ -7,7 +7,7 @@ if(NOT LIBXSMM_LIBRARY)
 endif()
 
 add_executable(gemcut_bench_contractions EXCLUDE_FROM_ALL
-  compiler.cpp eigen.cpp libxsmm.cpp main.cpp memory.cpp)
+  cases.cpp compiler.cpp eigen.cpp libxsmm.cpp main.cpp memory.cpp)
 target_include_directories(gemcut_bench_contractions SYSTEM PRIVATE "${LIBXSMM_INCLUDE_DIR}")
 target_link_libraries(gemcut_bench_contractions PRIVATE gemcut::backends Eigen3::Eigen fmt::fmt
   "${LIBXSMM_LIBRARY}" "${LIBXSMM_NO_BLAS_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})

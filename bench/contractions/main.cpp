@@ -9,47 +9,13 @@
 
 #include <gemcut/backends/arrays.hpp>
 
+#include "cases.hpp"
 #include "compiler.hpp"
-#include "rivals.hpp"
 
 namespace bench {
 namespace {
 
 using namespace gemcut::arrays;
-
-struct Case {
-  std::string name;
-  Contraction contraction;
-  std::string subscripts;  ///< Row-major, and so with the rivals' axes reversed.
-  std::string operands;    ///< a, b, s for the shared array, or c for it as a constant.
-  Shape a, b, shared;
-  double flops;
-};
-
-const std::vector<Case> cases{
-    {"8×8 product", Contraction::product8, "eki,ejk->eji", "ab", {8, 8}, {8, 8}, {0}, 1024},
-    {"5×5 on three axes",
-     Contraction::tensor5,
-     "eijk,kc,jb,ia->eabc",
-     "asss",
-     {5, 5, 5},
-     {0},
-     {5, 5},
-     3750},
-    {"Σ D Q S",
-     Contraction::ader,
-     "dki,elk,ejdl->eji",
-     "sab",
-     {9, 35},
-     {9, 3, 9},
-     {3, 35, 35},
-     83160},
-    {"3×3 product", Contraction::product3, "eki,ejk->eji", "ab", {3, 3}, {3, 3}, {0}, 54},
-    {"20×20 times a vector", Contraction::matvec20, "eji,ej->ei", "ab", {20, 20}, {20}, {0}, 800},
-    {"Bᵀ D B", Contraction::stiffness, "eki,elk,elj->eji", "aba", {6, 24}, {6, 6}, {0}, 8640},
-    {"C_ijkl e_kl", Contraction::stress, "eklij,ekl->eij", "ab", {3, 3, 3, 3}, {3, 3}, {0}, 162},
-    {"Sparse 56×56", Contraction::sparse, "ki,ejk->eji", "ca", {9, 56}, {0}, {56, 56}, 56448},
-};
 
 constexpr std::array<std::int64_t, 3> counts{64, 4096, 100'000};
 
@@ -68,13 +34,6 @@ class Numbers {
  private:
   std::vector<double> memory_;
 };
-
-int volume(const Shape& shape) { return int(*gemcut::gem::constant_size(shape)); }
-
-Array batched(const char* name, Shape shape) {
-  shape.insert(shape.begin(), size("n"));
-  return placeholder(name, shape);
-}
 
 Rival ours(const Case& c, const Array& y) {
   const std::array sizes{volume(c.a), volume(c.b), volume(c.shared), volume(y(0).shape())};
@@ -120,20 +79,7 @@ void require_agreement(const std::vector<Rival>& rivals, const Batch& batch, std
 /// Gives how many times as fast as Eigen we are on the smallest batch.
 double run(const Case& c) {
   const Numbers shared{volume(c.shared), 3};
-  std::minstd_rand random;
-  if (c.contraction == Contraction::sparse) {
-    std::fill(shared.all.begin() + std::ssize(shared.all) / 5, shared.all.end(), 0);
-    std::shuffle(shared.all.begin(), shared.all.end(), random);
-  }
-  Arrays operands;
-  for (const char letter : c.operands) {
-    if (letter == 'a' || letter == 'b') {
-      operands.push_back(letter == 'a' ? batched("a", c.a) : batched("b", c.b));
-    }
-    if (letter == 's') operands.push_back(placeholder("s", c.shared));
-    if (letter == 'c') operands.push_back(constant(c.shared, shared.all));
-  }
-  const Array result = einsum(c.subscripts, operands);
+  const Array result = result_of(c, shared.all);
   const int y_size = volume(result(0).shape());
   const Numbers a{counts.back() * volume(c.a), 0};
   const Numbers b{counts.back() * volume(c.b), 21};
@@ -177,7 +123,7 @@ int main(int argc, char** argv) try {
       "|\n|---|--:|--:|--:|--:|--:|--:|\n");
   double product = 1;
   int count = 0;
-  for (const bench::Case& c : bench::cases) {
+  for (const bench::Case& c : bench::contractions()) {
     if (!is_wanted(c.name)) continue;
     product *= bench::run(c);
     ++count;
