@@ -29,8 +29,8 @@ TEST_CASE("A batch of cells gives the same matrices in every mode", "[forms][mod
     compile_batch(form, {.device = mode.device,
                          .threads = mode.threads,
                          .placement = mode.placement,
-                         .linearisation = mode.linearisation})(cells, found, coordinates,
-                                                               {{w, values}});
+                         .linearisation = mode.linearisation,
+                         .mapping = mode.mapping})(cells, found, coordinates, {{w, values}});
     CHECK(distance(found, expected) < 1e-13);
   }
 }

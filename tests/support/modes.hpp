@@ -15,7 +15,7 @@ struct Mode {
 };
 
 /// On each device, every placement that it allows with every linearisation. On the host, every
-/// other mode puts each loop that it can on three threads.
+/// other mode puts each loop that it can on three threads. OpenCL comes in both mappings.
 inline std::vector<Mode> all_modes() {
   using backends::Device;
   using backends::Linearisation;
@@ -56,6 +56,12 @@ inline std::vector<Mode> all_modes() {
                           .linearisation = linearisation}});
       }
     }
+  }
+  for (Mode mode : std::vector<Mode>(modes)) {
+    if (mode.options.device != Device::opencl) continue;
+    mode.name += ", on work-groups";
+    mode.options.mapping = backends::Mapping::gpu;
+    modes.push_back(mode);
   }
   return modes;
 }
