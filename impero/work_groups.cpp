@@ -44,7 +44,8 @@ class Grouper {
         coalescing_(body_, interleaving),
         outer_(coalescing_.ordered(indices_of(nest), body_)),
         has_few_items_(volume_of(outer_).as_integer().value_or(largest_group) < largest_group) {
-    std::ranges::stable_partition(outer_, [&](const Index& index) { return is_group_loop(index); });
+    std::stable_partition(outer_.begin(), outer_.end(),
+                          [&](const Index& index) { return is_group_loop(index); });
   }
 
   Loop run() {
