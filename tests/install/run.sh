@@ -28,13 +28,8 @@ run_shipped() {
   env -i CC=false "$1"
 }
 
-# Each block of docs/embedding.md that opens with a file's name in a comment is that file.
 mkdir "$examples"
-awk -v folder="$examples" '
-  /^```/ { file = ""; opening = /^```./; next }
-  opening && /^(#|\/\/) [A-Za-z_]+\.[a-z]+$/ { file = folder "/" $2 }
-  { opening = 0 }
-  file { print >> file }' "$root/docs/embedding.md"
+"$python" "$root/tests/manual/manual.py" project "$examples"
 
 # The working tree, as a repository to clone.
 mkdir repository
@@ -61,7 +56,9 @@ step_headers() {
 # build_examples PREFIX FOLDER [OPTION...]
 build_examples() {
   build "$examples" "$2" "-DCMAKE_PREFIX_PATH=$1" -DCMAKE_DISABLE_FIND_PACKAGE_{Boost,Eigen3}=ON "${@:3}"
-  for program in area own_cell cut_cell checking; do "$2/$program"; done
+  for source in "$examples"/*.cpp; do
+    ! grep -q 'int main' "$source" || "$2/$(basename "$source" .cpp)"
+  done
   run_shipped "$2/shipped"
   run_shipped "$2/shipped_from_ufl"
 }
