@@ -44,8 +44,8 @@ Tangent split(const Tangent& tangent, const gem::Exprs& leaves, const Argument& 
   auto linear = linears.begin();
   for (const auto& entry : tangent) {
     if (!linear->rest.is_zero()) {
-      throw InputError(fmt::format("the form is not linear in the {} function: a term lacks it{}",
-                                   name, argument.number() == 1 ? "; see lhs() and rhs()" : ""));
+      throw InputError(fmt::format("the form is not linear in the {}: a term lacks it{}", name,
+                                   argument.number() == 1 ? "; see lhs() and rhs()" : ""));
     }
     for (const auto& [leaf, coefficient] : linear++->coefficients) {
       std::vector<std::size_t> key = entry.first;
