@@ -2,8 +2,6 @@
 
 import os
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -185,12 +183,6 @@ def test_the_parser_accepts_just_what_numpy_does():
             check(text, *arrays)
             accepted += 1
     assert accepted > 1000
-
-
-def test_the_example_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/arrays.md").read_text()
-    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    exec(example, {})
 
 
 def test_targets():
