@@ -20,7 +20,7 @@ std::string name_of(const forms::Expr& function) {
 }
 
 bool overlap(const Buffer& a, const Buffer& b) {
-  if (a.on_device || b.on_device) return backends::are_one_device_array(a, b);
+  if (a.on_device || b.on_device) return backends::overlap_on_a_device(a, b);
   const auto x = reinterpret_cast<std::uintptr_t>(a.data);
   const auto y = reinterpret_cast<std::uintptr_t>(b.data);
   return std::max(x, y) < std::min(x + bytes_of(a), y + bytes_of(b));

@@ -2,6 +2,7 @@
 #include <gemcut/assembly/compiled_actions.hpp>
 #include <gemcut/assembly/device_kernel.hpp>
 #include <gemcut/assembly/product.hpp>
+#include <gemcut/backends/device_code.hpp>
 #include <gemcut/backends/executable.hpp>
 #include <gemcut/gem.hpp>
 
@@ -14,10 +15,7 @@ backends::Options options_for(const Options& form_options) {
   backends::Options options = form_options.for_backend();
   options.linearisation = {};
   options.accelerator = backends::accelerator_for(options);
-  if (options.mapping == backends::Mapping::automatic) {
-    options.mapping =
-        options.accelerator->info().limits.is_cpu ? backends::Mapping::cpu : backends::Mapping::gpu;
-  }
+  options.mapping = mapping_for(options, options.accelerator->info().limits);
   return options;
 }
 

@@ -112,9 +112,14 @@ class CudaDriver final : public Driver {
 
   Memory adopt(void* memory, std::size_t bytes) const override {
     const Current current{context()};
+    // These serve every allocator, and are zero for a pointer that CUDA does not know.
+    std::array wanted{CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
     CUdeviceptr first = 0;
     std::size_t size = 0;
-    GEMCUT_CALL(cuda, cuMemGetAddressRange, &first, &size, address_of(memory));
+    std::array<void*, 2> places{&first, &size};
+    GEMCUT_CALL(cuda, cuPointerGetAttributes, wanted.size(), wanted.data(), places.data(),
+                address_of(memory));
+    if (size == 0) throw InputError("a pointer is not to memory that CUDA knows");
     if (address_of(memory) - first + bytes > size) {
       throw InputError(fmt::format("a CUDA pointer has fewer than {} bytes after it", bytes));
     }

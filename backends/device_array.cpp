@@ -22,10 +22,21 @@ DeviceArray::DeviceArray(const Accelerator& accelerator, const Buffer& values)
 
 DeviceArray::DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t count,
                          void* memory)
-    : accelerator_(std::move(accelerator)),
-      dtype_(dtype),
-      count_(count),
-      memory_(accelerator_.driver().adopt(memory, bytes())) {}
+    : accelerator_(std::move(accelerator)), dtype_(dtype), count_(count) {
+  if (memory == nullptr && count != 0) {
+    throw InputError(fmt::format("the memory for a device array of {} entries is null", count));
+  }
+  const Driver& driver = accelerator_.driver();
+  memory_ = count == 0 ? driver.allocate(1) : driver.adopt(memory, bytes());
+}
+
+bool DeviceArray::overlaps(const DeviceArray& other) const {
+  if (count_ == 0 || other.count_ == 0 || accelerator_ != other.accelerator_) return false;
+  if (accelerator_.info().kind == Device::opencl) return memory() == other.memory();
+  const auto a = reinterpret_cast<std::uintptr_t>(memory());
+  const auto b = reinterpret_cast<std::uintptr_t>(other.memory());
+  return a < b + other.bytes() && b < a + bytes();
+}
 
 DeviceArray::operator Buffer() const {
   Buffer buffer;

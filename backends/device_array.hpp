@@ -1,8 +1,6 @@
 // An array that stays on a device between calls.
 #pragma once
 
-#include <optional>
-
 #include <gemcut/backends/accelerator.hpp>
 #include <gemcut/backends/buffer.hpp>
 
@@ -35,6 +33,8 @@ class DeviceArray {
   std::int64_t size() const { return count_; }
   /// The `cl_mem`, or the CUDA pointer.
   void* memory() const { return memory_.get(); }
+  /// It does not see that two sub-buffers of OpenCL share memory.
+  bool overlaps(const DeviceArray& other) const;
 
  private:
   std::size_t bytes() const;
@@ -46,8 +46,8 @@ class DeviceArray {
   std::shared_ptr<void> memory_;
 };
 
-inline bool are_one_device_array(const Buffer& a, const Buffer& b) {
-  return a.on_device && b.on_device && DeviceArray::of(a).memory() == DeviceArray::of(b).memory();
+inline bool overlap_on_a_device(const Buffer& a, const Buffer& b) {
+  return a.on_device && b.on_device && DeviceArray::of(a).overlaps(DeviceArray::of(b));
 }
 
 }  // namespace gemcut::backends

@@ -1,4 +1,6 @@
 // The source of a program for a device: a function for each sub-kernel.
+#include <cstdlib>
+
 #include <fmt/core.h>
 
 #include <gemcut/backends/device_code.hpp>
@@ -6,10 +8,10 @@
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/gem/error.hpp>
-#include <gemcut/impero/cost.hpp>
 #include <gemcut/impero/device_memory.hpp>
 #include <gemcut/impero/listing.hpp>
 #include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/pass_tables.hpp>
 #include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::backends {
@@ -18,16 +20,18 @@ namespace {
 using impero::Kernel;
 using impero::Loop;
 
-/// With a mapping other than the automatic one.
 Options settled(Options options, const DeviceLimits& limits) {
-  if (!is_accelerator(options.device)) throw InputError("device code is OpenCL C or CUDA");
-  if (options.mapping == Mapping::automatic) {
-    options.mapping = limits.is_cpu ? Mapping::cpu : Mapping::gpu;
-  }
-  if (options.mapping == Mapping::cpu && options.device == Device::cuda) {
-    throw UnsupportedError("the mapping for CPUs needs the vectors of OpenCL C, which CUDA lacks");
-  }
+  options.mapping = mapping_for(options, limits);
   return options;
+}
+
+/// A CPU is held to a GPU's limits, so that it can check the very code that one would run.
+DeviceLimits for_groups(const DeviceLimits& limits) {
+  if (!limits.is_cpu) return limits;
+  const DeviceLimits gpu;
+  return {.group_size = std::min(limits.group_size, gpu.group_size),
+          .local_bytes = std::min(limits.local_bytes, gpu.local_bytes),
+          .constant_bytes = std::min(limits.constant_bytes, gpu.constant_bytes)};
 }
 
 /// Each group has one work-item, so that has a thread's stack to itself.
@@ -40,30 +44,27 @@ impero::Target cpu_target(const DeviceLimits& limits) {
           .is_full_c = false};
 }
 
-void place_tables(const Kernel& kernel, const DeviceLimits& limits, FileScope& file) {
-  if (!file.dialect().groups->global_table_specifiers.empty()) {
-    return file.keep_in_constant_memory(impero::uniform_tables(kernel, limits.constant_bytes));
+/// Gives the values of those that become parameters, where the language has no tables in global
+/// memory. A CPU has no memory of its own for constants, whatever it says.
+gem::Exprs place_tables(Kernel& kernel, const DeviceLimits& limits, FileScope& file) {
+  if (limits.is_cpu) return {};
+  const gem::ExprSet constant = impero::uniform_tables(kernel, limits.constant_bytes);
+  if (file.dialect().groups->global_table_specifiers.empty()) {
+    return impero::pass_tables(kernel, constant);
   }
-  // A CPU has no memory of its own for them, whatever it says.
-  const double bytes = impero::cost_of(kernel).table_bytes;
-  if (!limits.is_cpu && bytes > double(limits.constant_bytes)) {
-    throw UnsupportedError(
-        fmt::format("the tables of '{}' take {:.0f} bytes, but OpenCL C keeps them in constant "
-                    "memory, of which the "
-                    "device has {}; use CUDA, or pass them as arguments",
-                    kernel.name, bytes, limits.constant_bytes));
-  }
+  file.keep_in_constant_memory(constant);
+  return {};
 }
 
 DeviceCode write(Kernel kernel, const DeviceLimits& limits, const Options& options) {
   FileScope file{options.device == Device::cuda ? cuda_c() : opencl_c(),
                  options.mapping == Mapping::cpu ? limits.vector_bytes : 0};
-  place_tables(kernel, limits, file);
+  DeviceCode code{.source = "", .parameters = kernel.parameters, .launches = {}};
+  code.tables = place_tables(kernel, limits, file);
   kernel.name = "gemcut_" + kernel.name;  // Clear of the hundreds of built-in functions.
   Kernel frame = kernel;  // What each function has: the parameters, and the views of them.
   std::erase_if(frame.body, [](auto& s) { return !std::holds_alternative<impero::Allocate>(s); });
 
-  DeviceCode code{.source = "", .parameters = kernel.parameters, .launches = {}};
   const impero::Listing listing{std::move(kernel)};
   if (options.observer) options.observer("listing", to_string(listing));
   coffee::Statements functions;
@@ -88,13 +89,39 @@ DeviceCode write(Kernel kernel, const DeviceLimits& limits, const Options& optio
 
 }  // namespace
 
+Mapping mapping_for(const Options& options, const DeviceLimits& limits) {
+  if (!is_accelerator(options.device)) throw InputError("device code is OpenCL C or CUDA");
+  if (options.device == Device::cuda) {
+    if (options.mapping != Mapping::cpu) return Mapping::gpu;
+    throw UnsupportedError("the mapping for CPUs needs the vectors of OpenCL C, which CUDA lacks");
+  }
+  if (options.mapping != Mapping::automatic) return options.mapping;
+  const char* variable = std::getenv("GEMCUT_MAPPING");
+  const std::string_view wanted = variable != nullptr ? variable : "";
+  if (wanted.empty()) return limits.is_cpu ? Mapping::cpu : Mapping::gpu;
+  if (wanted == "cpu" || wanted == "gpu") return wanted == "cpu" ? Mapping::cpu : Mapping::gpu;
+  throw EnvironmentError(fmt::format("$GEMCUT_MAPPING is '{}'; expected cpu or gpu", wanted));
+}
+
+std::string tables_for_the_host(const DeviceCode& code) {
+  const FileScope file{cuda_c(), 0};  // Its types need no header.
+  coffee::Statements definitions;
+  for (const gem::Expr& table : code.tables) {
+    coffee::Declarator array = file.array(table, fmt::format("tables{}", definitions.size()));
+    array.specifiers = {"static", "const"};
+    definitions.emplace_back(coffee::Initializer{array, file.entries(table)});
+  }
+  return to_source(coffee::Module{definitions});
+}
+
 DeviceCode generate_for_device(const gem::Program& program,
                                const std::optional<impero::Batch>& batch,
                                const DeviceLimits& limits, const Options& options) {
   const Options own = settled(options, limits);
-  return write(own.mapping == Mapping::gpu ? run_gpu_passes(program, batch, limits, own)
-                                           : run_passes(program, cpu_target(limits), own, batch),
-               limits, own);
+  if (own.mapping == Mapping::cpu) {
+    return write(run_passes(program, cpu_target(limits), own, batch), limits, own);
+  }
+  return write(run_gpu_passes(program, batch, for_groups(limits), own), for_groups(limits), own);
 }
 
 DeviceCode generate_for_device(const ItemLoop& loop, const DeviceLimits& limits,
@@ -103,15 +130,17 @@ DeviceCode generate_for_device(const ItemLoop& loop, const DeviceLimits& limits,
   // Without colours, only the GPU mapping can add to what the items share.
   if (loop.batch.shares_outputs && loop.independent_run == 0) own.mapping = Mapping::gpu;
   own = settled(own, limits);
-  return write(own.mapping == Mapping::gpu ? run_gpu_passes(loop, limits, own)
-                                           : run_passes(loop, cpu_target(limits), own),
-               limits, own);
+  if (own.mapping == Mapping::cpu) {
+    return write(run_passes(loop, cpu_target(limits), own), limits, own);
+  }
+  return write(run_gpu_passes(loop, for_groups(limits), own), for_groups(limits), own);
 }
 
 DeviceCode generate_for_device(Kernel tagged, const DeviceLimits& limits, const Options& options) {
   Options own = options;
   own.mapping = Mapping::gpu;
-  return write(run_gpu_passes(std::move(tagged), limits, settled(own, limits)), limits, own);
+  own = settled(own, limits);
+  return write(run_gpu_passes(std::move(tagged), for_groups(limits), own), for_groups(limits), own);
 }
 
 }  // namespace gemcut::backends

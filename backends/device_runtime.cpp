@@ -1,6 +1,7 @@
 // Runs kernels on an accelerator of either kind.
 #include <algorithm>
 #include <mutex>
+#include <valarray>
 
 #include <fmt/core.h>
 
@@ -19,6 +20,24 @@ namespace {
 
 using Intent = impero::Parameter::Intent;
 
+template <class T>
+DeviceArray upload_as(const gem::Expr& table, const Accelerator& accelerator) {
+  // An array of its own, since a vector of bools is not contiguous.
+  std::valarray<T> entries(table.values().size());
+  std::ranges::transform(table.values(), std::begin(entries), [](const gem::Number& value) {
+    if constexpr (std::integral<T>) return static_cast<T>(std::get<std::int64_t>(value));
+    return static_cast<T>(gem::as_double(value));
+  });
+  return {accelerator, Buffer{std::begin(entries), std::ssize(entries), 1, 1, 1}};
+}
+
+DeviceArray upload(const gem::Expr& table, const Accelerator& accelerator) {
+  // By DType. Complex numbers are pairs of reals by now.
+  constexpr std::array uploaders{upload_as<bool>, upload_as<std::int32_t>, upload_as<std::int64_t>,
+                                 upload_as<float>, upload_as<double>};
+  return uploaders.at(static_cast<std::size_t>(table.dtype()))(table, accelerator);
+}
+
 class DeviceRuntime final : public Runtime {
  public:
   DeviceRuntime(Accelerator accelerator, DeviceCode code)
@@ -31,6 +50,7 @@ class DeviceRuntime final : public Runtime {
     gem::Exprs variables;
     for (const impero::Parameter& parameter : parameters) variables.push_back(parameter.variable);
     for (const Launch& launch : launches_) groups_.emplace_back(launch.groups, variables);
+    for (const gem::Expr& table : code.tables) tables_.push_back(upload(table, accelerator_));
   }
 
   void launch(std::span<RawArgument> arguments, std::int64_t items) const override {
@@ -68,6 +88,7 @@ class DeviceRuntime final : public Runtime {
         if (intent != Intent::out && bytes > 0) driver.write(operands[i].memory, data, bytes);
       }
     }
+    for (const DeviceArray& table : tables_) operands.push_back({table.memory(), 0});
     for (std::size_t k = 0; k < launches_.size(); ++k) {
       if (const std::int64_t groups = groups_[k](sizes); groups > 0) {
         driver.launch(module_.get(), launches_[k].function, operands, groups,
@@ -86,6 +107,7 @@ class DeviceRuntime final : public Runtime {
   Driver::Module module_;
   std::vector<Launch> launches_;
   std::vector<gem::Formula> groups_;
+  std::vector<DeviceArray> tables_;
   mutable std::mutex mutex_;
   mutable std::vector<std::pair<Driver::Memory, std::size_t>> scratch_;
 };
@@ -103,17 +125,18 @@ void require_precision(const gem::Program& program, const DeviceInfo& device) {
 }
 
 /// As `cached_code` does for the host.
-DeviceCode cached(gem::Encoder key, const DeviceLimits& limits, const Options& options,
+DeviceCode cached(gem::Encoder key, const DeviceLimits& limits, Options options,
                   const std::function<DeviceCode()>& generate) {
   const auto& [is_cpu, vector_bytes, group_size, local_bytes, constant_bytes] = limits;
   key(is_cpu, vector_bytes, group_size, local_bytes, constant_bytes);
+  options.mapping = mapping_for(options, limits);
   encode(key, {}, options);
   std::optional<std::string> bytes = key.finish();
   if (!bytes) return generate();
   const std::string value = remembered("device", std::move(*bytes), [&] {
-    const auto [source, parameters, launches] = generate();
+    const auto [source, parameters, launches, tables] = generate();
     gem::Encoder entry;
-    entry(source, parameters.size(), launches.size());
+    entry(source, tables, parameters.size(), launches.size());
     for (const auto& [variable, intent] : parameters) entry(variable, intent);
     for (const auto& [function, groups, shape] : launches) {
       entry(function, groups, shape[0], shape[1], shape[2]);
@@ -122,7 +145,7 @@ DeviceCode cached(gem::Encoder key, const DeviceLimits& limits, const Options& o
   });
   gem::Decoder entry{value};
   DeviceCode code;
-  entry(code.source);
+  entry(code.source, code.tables);
   code.parameters.resize(entry.next<std::size_t>());
   code.launches.resize(entry.next<std::size_t>());
   for (auto& [variable, intent] : code.parameters) entry(variable, intent);

@@ -68,7 +68,7 @@ RawArgument hull_of(const Buffer& matrix) {
 
 /// Two blocks of one matrix may interleave without sharing an entry.
 bool overlap(const Buffer& a, const Buffer& b) {
-  if (a.on_device || b.on_device) return are_one_device_array(a, b);
+  if (a.on_device || b.on_device) return overlap_on_a_device(a, b);
   if (!overlap(hull_of(a), hull_of(b))) return false;
   if (a.is_row_major() && b.is_row_major()) return true;
   std::vector<RawArgument> entries;

@@ -39,6 +39,13 @@ coffee::Expr FileScope::number(const gem::Number& value, gem::DType dtype) const
   return std::get<std::int64_t>(value);
 }
 
+coffee::Expr FileScope::entries(const gem::Expr& literal) const {
+  std::vector<coffee::Expr> all;
+  for (const gem::Number& value : literal.values()) all.push_back(number(value, literal.dtype()));
+  if (all.empty()) return coffee::Braces{{0}};
+  return shaped_braces(std::move(all), *gem::constant_extents(literal.shape()));
+}
+
 coffee::Expr FileScope::table(const gem::Expr& literal) {
   if (const auto known = tables_.find(literal); known != tables_.end()) return known->second;
   const std::string name = names_.numbered("table");
@@ -46,14 +53,7 @@ coffee::Expr FileScope::table(const gem::Expr& literal) {
   const bool is_global = constant_tables_ && !constant_tables_->contains(literal);
   declarator.specifiers =
       is_global ? dialect_.groups->global_table_specifiers : dialect_.table_specifiers;
-  std::vector<coffee::Expr> entries;
-  for (const gem::Number& value : literal.values()) {
-    entries.push_back(number(value, literal.dtype()));
-  }
-  const coffee::Expr values =
-      entries.empty() ? coffee::Braces{{0}}
-                      : shaped_braces(std::move(entries), *gem::constant_extents(literal.shape()));
-  definitions_.emplace_back(coffee::Initializer{declarator, values});
+  definitions_.emplace_back(coffee::Initializer{declarator, entries(literal)});
   return tables_.emplace(literal, coffee::Name{name}).first->second;
 }
 

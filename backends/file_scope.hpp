@@ -23,6 +23,8 @@ class FileScope {
   /// An aligned array with the constant shape and the dtype of `like`.
   coffee::Declarator array(const gem::Expr& like, std::string name) const;
   coffee::Expr number(const gem::Number& value, gem::DType dtype) const;
+  /// A table's, in braces.
+  coffee::Expr entries(const gem::Expr& literal) const;
 
   /// The other tables then go in a device's global memory.
   void keep_in_constant_memory(gem::ExprSet tables) { constant_tables_ = std::move(tables); }

@@ -1,5 +1,6 @@
 // The driver for OpenCL 1.2.
 #include <algorithm>
+#include <map>
 #include <mutex>
 
 #include <CL/opencl.hpp>
@@ -28,7 +29,8 @@ auto translating_errors(Action action) {
 }
 
 DeviceInfo info_of(const cl::Device& device) {
-  const bool is_cpu = device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU;
+  const bool is_cpu = (device.getInfo<CL_DEVICE_TYPE>() &
+                       ~cl_device_type{CL_DEVICE_TYPE_DEFAULT}) == CL_DEVICE_TYPE_CPU;
   const auto floats = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>());
   return {Device::opencl,
           device.getInfo<CL_DEVICE_NAME>(),
@@ -53,7 +55,13 @@ class OpenCLDriver final : public Driver {
   }
 
   Memory allocate(std::size_t bytes) const override {
-    return translating_errors([&] { return owning({context(), CL_MEM_READ_WRITE, bytes}); });
+    return translating_errors([&] {
+      if (const auto most = device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(); bytes > most) {
+        throw EnvironmentError(fmt::format("an array has {} bytes, but the device '{}' allows {}",
+                                           bytes, info.name, most));
+      }
+      return owning({context(), CL_MEM_READ_WRITE, bytes});
+    });
   }
 
   Memory adopt(void* memory, std::size_t bytes) const override {
@@ -167,12 +175,21 @@ std::vector<Accelerator> find_opencl_devices() {
 }
 
 Accelerator Accelerator::of_queue(_cl_command_queue* queue) {
+  if (queue == nullptr) throw InputError("an OpenCL queue is null");
+  // A driver retains its queue, so no other can have that address while it lives.
+  static std::map<_cl_command_queue*, std::weak_ptr<const Driver>> known;
+  static std::mutex mutex;
+  const std::lock_guard lock{mutex};
+  std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
+  if (auto driver = known[queue].lock()) return Accelerator{std::move(driver)};
   return translating_errors([&] {
     const cl::CommandQueue own{queue, true};
     if ((own.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
       throw UnsupportedError("an OpenCL queue must run its work in order");
     }
-    return Accelerator{std::make_shared<OpenCLDriver>(own.getInfo<CL_QUEUE_DEVICE>(), own)};
+    const auto driver = std::make_shared<OpenCLDriver>(own.getInfo<CL_QUEUE_DEVICE>(), own);
+    known[queue] = driver;
+    return Accelerator{driver};
   });
 }
 

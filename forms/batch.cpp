@@ -15,6 +15,8 @@
 namespace gemcut::forms {
 namespace {
 
+constexpr const char* host_macro = "GEMCUT_HOST_TABLES";
+
 std::string how_to_launch(const backends::DeviceCode& code) {
   using Intent = impero::Parameter::Intent;
   std::string text = "Each function takes these, in order:\n";
@@ -25,6 +27,13 @@ std::string how_to_launch(const backends::DeviceCode& code) {
                                                   : "written";
     text += fmt::format("  {}: {}{}, {}\n", variable.symbol().name, name_of(variable.dtype()),
                         gem::to_string(variable.shape()), use);
+  }
+  for (std::size_t k = 0; k < code.tables.size(); ++k) {
+    text += fmt::format("  tables{}: {}{}, read\n", k, name_of(code.tables[k].dtype()),
+                        gem::to_string(code.tables[k].shape()));
+  }
+  if (!code.tables.empty()) {
+    text += fmt::format("To have the tables in C, define {} and include this file.\n", host_macro);
   }
   for (const auto& [function, groups, shape] : code.launches) {
     text += fmt::format("Launch {} on {} groups of ({}) work-items.\n", function,
@@ -39,7 +48,9 @@ std::string source_for(const ElementProgram& element, const Options& options) {
   if (!is_accelerator(options.device)) throw InputError("a device's source is OpenCL or CUDA");
   const backends::DeviceCode code =
       generate_for_device(element.program, batch_for(element), {}, options.for_backend());
-  return how_to_launch(code) + code.source;
+  if (code.tables.empty()) return how_to_launch(code) + code.source;
+  return fmt::format("{}#ifndef {}\n{}\n#else\n{}\n#endif\n", how_to_launch(code), host_macro,
+                     code.source, tables_for_the_host(code));
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ gemcut_library(impero
   offload.cpp
   order_terminals.cpp
   parallel.cpp
+  pass_tables.cpp
   placement.cpp
   prefetch_items.cpp
   print.cpp

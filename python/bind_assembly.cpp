@@ -12,6 +12,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <gemcut/assembly.hpp>
+#include <gemcut/forms.hpp>
 
 namespace gemcut::python {
 namespace {
@@ -83,10 +84,30 @@ auto pattern_array(const Matrix& matrix) {
   return nb::ndarray<nb::numpy, const std::int32_t>(entries.data(), {entries.size()});
 }
 
+/// The element tensors of one kind of integral. `values` has those of the coefficients and then of
+/// the constants, and `entities` a number and a permutation for each side of each item.
+void tabulate_batch(const forms::NamedForm& named, int type, const forms::Options& options,
+                    const Output& tensors, const Array& coordinates,
+                    const std::vector<Array>& values,
+                    const std::vector<std::pair<int, int>>& entities) {
+  std::vector<forms::Binding> bindings;
+  for (const auto& functions : {named.declared.coefficients, named.declared.constants}) {
+    for (const forms::Expr& function : functions.value()) {
+      bindings.emplace_back(function, buffer_of(values.at(bindings.size())));
+    }
+  }
+  std::vector<forms::Entity> sides;
+  for (const auto& [number, permutation] : entities) sides.push_back({number, permutation});
+  const Buffer result = buffer_of(tensors);
+  compile_batch(named.form.part(static_cast<IntegralType>(type)), options)(
+      result.rows, result, buffer_of(coordinates), bindings, sides);
+}
+
 }  // namespace
 
 void bind_assembly(nb::module_& m) {
   using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+  m.def("tabulate_batch", tabulate_batch);
   nb::class_<Domain>(m, "Domain")
       .def("__init__",
            [](Domain* self, const forms::Mesh& mesh, const Array& coordinates, const Array& nodes) {

@@ -6,7 +6,16 @@
 namespace bench {
 namespace {
 
-int number_of(void* object) { return object != nullptr ? *static_cast<int*>(object) : 0; }
+/// Objects have made-up addresses, so far apart that no two arrays seem to overlap.
+constexpr int spacing_bits = 40;
+
+void* address_of(std::uintptr_t number) {
+  return reinterpret_cast<void*>(number << spacing_bits);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::uintptr_t number_of(void* object) {
+  return reinterpret_cast<std::uintptr_t>(object) >> spacing_bits;
+}
 
 struct Periodic {
   std::size_t word;
@@ -47,10 +56,8 @@ void Recorder::add(const Trial& trial, void* result, const std::function<void()>
 
 Recorder::Memory Recorder::allocate(std::size_t bytes) const {
   script_ << fmt::format("allocate {} {}\n", ++last_number_, bytes);
-  return {new int{last_number_}, [this](const int* number) {
-            script_ << fmt::format("free {}\n", *number);
-            delete number;
-          }};
+  return {address_of(last_number_),
+          [this](void* memory) { script_ << fmt::format("free {}\n", number_of(memory)); }};
 }
 
 Recorder::Memory Recorder::adopt(void* /*memory*/, std::size_t /*bytes*/) const {
@@ -76,7 +83,7 @@ void Recorder::read(void* /*memory*/, void* /*to*/, std::size_t /*bytes*/) const
 Recorder::Module Recorder::load(const std::string& source) const {
   script_ << fmt::format("load {} {}\n", ++last_number_,
                          save(source, info.kind == gemcut::backends::Device::cuda ? "cu" : "cl"));
-  return std::make_shared<int>(last_number_);
+  return {Module{}, address_of(last_number_)};
 }
 
 void Recorder::launch(void* module, const std::string& function, std::span<Operand> operands,

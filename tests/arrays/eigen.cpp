@@ -5,6 +5,7 @@
 #include <gemcut/backends/arrays.hpp>
 
 #include "support/catch.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -14,10 +15,10 @@ using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::Ro
 
 const gem::Expr n = size("n");
 
-TEST_CASE("Matrices, maps and blocks are taken in either order", "[arrays]") {
+TEST_CASE("Matrices, maps and blocks are taken in either order", "[arrays][target]") {
   const gem::Expr k = size("k");
   const Kernel product =
-      compile({{"C", matmul(placeholder("A", {n, k}), placeholder("B", {k, size("m")}))}});
+      on_target({{"C", matmul(placeholder("A", {n, k}), placeholder("B", {k, size("m")}))}});
   // The second is past the size of a cache block, and of the work that starts threads.
   for (const int scale : {1, 77}) {
     const Eigen::MatrixXd a = Eigen::MatrixXd::Random(scale + 2, 7 * scale);
@@ -32,8 +33,8 @@ TEST_CASE("Matrices, maps and blocks are taken in either order", "[arrays]") {
   }
 }
 
-TEST_CASE("Tensors are taken in either order, and a matrix may merge axes", "[arrays]") {
-  const Kernel swap = compile({{"y", transpose(placeholder("x", {n, 2, 3}), {0, 2, 1})}});
+TEST_CASE("Tensors are taken in either order, and a matrix may merge axes", "[arrays][target]") {
+  const Kernel swap = on_target({{"y", transpose(placeholder("x", {n, 2, 3}), {0, 2, 1})}});
   Eigen::Tensor<double, 3> x(4, 2, 3);
   for (int k = 0; k < x.size(); ++k) x.data()[k] = k;
   Eigen::Tensor<double, 3, Eigen::RowMajor> y(4, 3, 2);
@@ -48,9 +49,9 @@ TEST_CASE("Tensors are taken in either order, and a matrix may merge axes", "[ar
   CHECK_REFUSED(InputError, "'y' has shape (3, 8)", swap({{"x", x}, {"y", rows}}));
 }
 
-TEST_CASE("Solving and inverting pivot, for real and complex matrices", "[arrays]") {
+TEST_CASE("Solving and inverting pivot, for real and complex matrices", "[arrays][target]") {
   const Array z = placeholder("z", {3, 3}, DType::complex128);
-  const Kernel kernel = compile(
+  const Kernel kernel = on_target(
       {{"x", solve(placeholder("A", {n, 4, 4}), placeholder("b", {4}))}, {"w", inverse(z)}});
   constexpr int count = 11;
   RowMajor a = RowMajor::Random(4 * count, 4);

@@ -5,6 +5,7 @@
 
 #include "support/catch.hpp"
 #include "support/run.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -25,8 +26,8 @@ int count_stores(const impero::Kernel& kernel) {
   return count;
 }
 
-TEST_CASE("A call that is nearly like the last one is still checked", "[arrays]") {
-  const Kernel kernel = compile({{"y", placeholder("a") * x + sum(arange(size("m")))}});
+TEST_CASE("A call that is nearly like the last one is still checked", "[arrays][target]") {
+  const Kernel kernel = on_target({{"y", placeholder("a") * x + sum(arange(size("m")))}});
   List y(2), other(2);
   const List first{1, 2}, second{3, 4};
   const auto after_a_good_call = [&](std::initializer_list<Argument> arguments) {
@@ -52,11 +53,11 @@ TEST_CASE("A call that is nearly like the last one is still checked", "[arrays]"
   refuses("holds float32", std::vector<float>(2), y);
 }
 
-TEST_CASE("Sizes are inferred from the arguments, and checked at each call", "[arrays]") {
+TEST_CASE("Sizes are inferred from the arguments, and checked at each call", "[arrays][target]") {
   const Array edges = placeholder("edges", {2 * n + 1});
   const Kernel kernel =
-      compile({{"y", placeholder("a") * slice(edges, {{1, {}, 2}})},
-               {"count", arange(size("m")) + placeholder("k", {}, DType::int32)}});
+      on_target({{"y", placeholder("a") * slice(edges, {{1, {}, 2}})},
+                 {"count", arange(size("m")) + placeholder("k", {}, DType::int32)}});
   List y(2);
   std::vector<std::int64_t> count(3);
   const List values{0, 1, 2, 3, 4};
@@ -83,8 +84,8 @@ TEST_CASE("Sizes are inferred from the arguments, and checked at each call", "[a
   CHECK(y == List{2, 6});
 }
 
-TEST_CASE("A size that the shapes leave open must be given", "[arrays]") {
-  const Kernel kernel = compile({{"y", placeholder("half", {floor_divide(n, 2)}) * n}});
+TEST_CASE("A size that the shapes leave open must be given", "[arrays][target]") {
+  const Kernel kernel = on_target({{"y", placeholder("half", {floor_divide(n, 2)}) * n}});
   const List half{1, 2};
   List y(2);
   CHECK_REFUSED(InputError, "'n' must be given", kernel({{"half", half}, {"y", y}}));
@@ -109,17 +110,17 @@ TEST_CASE("A failed proof gives a counterexample, even if the array would be inl
                            })}}));
 }
 
-TEST_CASE("Index data is checked before it is used, and may bound a sum", "[arrays]") {
+TEST_CASE("Index data is checked before it is used, and may bound a sum", "[arrays][target]") {
   const gem::Expr stored = size("stored");
   const Array starts = index_placeholder("starts", {n + 1}, stored + 1);
   const Array columns = index_placeholder("columns", {stored}, n);
   const Array values = data("values", List{1, 2, 3, 4});
   const Array entries = placeholder("entries", {stored});
-  const Kernel product = compile({{"y", sum(values) + index_lambda({n}, [&](auto i) {
-                                          return sum.over(starts(i), starts(i + 1), [&](auto k) {
-                                            return entries(k) * x(columns(k));
-                                          });
-                                        })}});
+  const Kernel product = on_target({{"y", sum(values) + index_lambda({n}, [&](auto i) {
+                                            return sum.over(starts(i), starts(i + 1), [&](auto k) {
+                                              return entries(k) * x(columns(k));
+                                            });
+                                          })}});
   List y(3);
   const auto multiply = [&](const std::vector<int>& first, const std::vector<int>& column) {
     product({{"starts", first},
@@ -136,8 +137,8 @@ TEST_CASE("Index data is checked before it is used, and may bound a sum", "[arra
   CHECK(y == List{211, 10, 40});
 }
 
-TEST_CASE("Outputs are computed in the order of their dependences", "[arrays]") {
-  const Kernel kernel = compile({{"total", sum(x)}, {"flags", x > 4}, {"x", 2 * roll(x, 1)}});
+TEST_CASE("Outputs are computed in the order of their dependences", "[arrays][target]") {
+  const Kernel kernel = on_target({{"total", sum(x)}, {"flags", x > 4}, {"x", 2 * roll(x, 1)}});
   List values{1, 2, 3};
   List total(1);
   std::array<bool, 3> flags{};
@@ -199,7 +200,8 @@ TEST_CASE("The user may override where an intermediate lives, and its name is ke
   }
 }
 
-TEST_CASE("A large intermediate that is read at a few places becomes a function", "[arrays]") {
+TEST_CASE("A large intermediate that is read at a few places becomes a function",
+          "[arrays][target]") {
   Array a = placeholder("x", {1000});
   a = index_lambda({1000}, [&](auto i) {
     Array value = a(i);
@@ -208,7 +210,7 @@ TEST_CASE("A large intermediate that is read at a few places becomes a function"
   });
   const gem::Program program = program_of({{"y", a(0) + a(1) + a(500) + a(998) + a(999)}});
   CHECK_THAT(backends::compile(program).source(), has("helper("));
-  CHECK(compiled_error(program) == "");
+  CHECK(compiled_error(program, {.device = target()}) == "");
 }
 
 TEST_CASE("Shared work is never duplicated exponentially", "[arrays]") {
@@ -231,7 +233,7 @@ TEST_CASE("A chain 100,000 deep does not overflow the stack", "[arrays]") {
   CHECK(count_stores(loops_of({{"y", a}})) >= 50'000);
 }
 
-TEST_CASE("Each of C99's functions gives what the interpreter does", "[arrays]") {
+TEST_CASE("Each of C99's functions gives what the interpreter does", "[arrays][target]") {
   const Array u = placeholder("u", {9});
   const Array v = 0.51 + 0.4 * u;
   Arrays values{acosh(1 + v), isnan(sqrt(u)), isfinite(1 / u),
@@ -240,7 +242,7 @@ TEST_CASE("Each of C99's functions gives what the interpreter does", "[arrays]")
     const auto function = static_cast<gem::Function>(f);
     values.push_back(call(function, f < int(gem::Function::fdim) ? Arrays{v} : Arrays{u, v}));
   }
-  CHECK(compiled_error(program_of({{"y", stack(values)}})) == "");
+  CHECK(compiled_error(program_of({{"y", stack(values)}}), {.device = target()}) == "");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "support/catch.hpp"
 #include "support/run.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -21,12 +22,17 @@ std::string after(std::string_view pass, const Array& y, const std::vector<std::
   };
   std::vector<gem::Values> given;
   for (const std::int64_t size : sizes) given.push_back(with_size("n", size));
-  CHECK(compiled_error(program_of({{"y", y}}),
-                       {.arch = arch, .observer = observer, .threads = {2, 100}}, given) == "");
+  const gem::Program program = program_of({{"y", y}});
+  CHECK(compiled_error(program, {.arch = arch, .observer = observer, .threads = {2, 100}}, given) ==
+        "");
+  if (target() != backends::Device::host) {
+    CHECK(compiled_error(program, {.device = target()}, given) == "");
+  }
   return text;
 }
 
-TEST_CASE("Loops are cut at their conditions, and triangular ones are shortened", "[arrays]") {
+TEST_CASE("Loops are cut at their conditions, and triangular ones are shortened",
+          "[arrays][target]") {
   const Array x = placeholder("x", {n});
   const Array joined = concatenate({pad(x, {{2, 1}}), roll(x, 3)});
   CHECK(occurrences(after("split_loops", joined, {0, 2, 21}), "for ") == 5);
@@ -38,7 +44,7 @@ TEST_CASE("Loops are cut at their conditions, and triangular ones are shortened"
              has("= x[k") && !has("(k <") && !has("<= k"));
 }
 
-TEST_CASE("Items with awkward shapes go in the vector lanes, in any number", "[arrays]") {
+TEST_CASE("Items with awkward shapes go in the vector lanes, in any number", "[arrays][target]") {
   for (const auto& [rows, dtype, arch] : {std::tuple{3, DType::float64, Arch::avx512},
                                           {13, DType::float64, Arch::avx2},
                                           {2, DType::complex64, Arch::avx512}}) {
@@ -49,20 +55,20 @@ TEST_CASE("Items with awkward shapes go in the vector lanes, in any number", "[a
   }
 }
 
-TEST_CASE("A remainder overlaps the vector before it, and is summed once", "[arrays]") {
+TEST_CASE("A remainder overlaps the vector before it, and is summed once", "[arrays][target]") {
   const Array products =
       einsum("eij,ej->ei", placeholder("a", {n, 11, 21}), placeholder("x", {n, 21}));
   CHECK_THAT(after("unroll_and_jam", products, {1, 5}), has("x[e, 13 + l"));
 }
 
-TEST_CASE("Large products are blocked, and long sums are cut into chunks", "[arrays]") {
+TEST_CASE("Large products are blocked, and long sums are cut into chunks", "[arrays][target]") {
   const Array a = placeholder("a", {n, 29}, DType::complex128);
   CHECK_THAT(after("block_products", einsum("ik,jk", a, conj(a)), {0, 1, 27}), has("panels"));
   const Array b = placeholder("b", {n, n});
   CHECK_THAT(after("block_products", sum(b, {0}), {0, 8, 19}), has("// 8"));
 }
 
-TEST_CASE("A product with a sparse constant skips its zeros", "[arrays]") {
+TEST_CASE("A product with a sparse constant skips its zeros", "[arrays][target]") {
   std::vector<double> entries(400);
   for (std::size_t k = 0; k < entries.size(); k += 7) entries[k] = 0.5 + double(k);
   const Array y = einsum("ij,ekj->eki", constant({20, 20}, entries), placeholder("x", {n, 2, 20}));

@@ -6,6 +6,7 @@
 #include "support/environment.hpp"
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -175,11 +176,11 @@ void check_against_interpreter(std::uint64_t seed, backends::Device device,
   }
 }
 
-TEST_CASE("Random array programs agree with the interpreter", "[arrays]") {
+TEST_CASE("Random array programs agree with the interpreter", "[arrays][target]") {
   std::vector<std::uint64_t> all_seeds = seeds(12);
   all_seeds.push_back(325);  // A helper function that stores a part of an intermediate.
   for (const std::uint64_t seed : all_seeds) {
-    check_against_interpreter(seed, seed % 12 == 7 ? devices.back() : devices.front());
+    check_against_interpreter(seed, seed % 12 == 7 ? devices.back() : target());
   }
 }
 

@@ -5,12 +5,15 @@
 
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
 
 using namespace forms;
 using namespace assembly;
+
+const Options for_target{.device = target()};
 
 Reals product(const Operator& op, const Reals& x) {
   Reals y(op.rows(), NAN);
@@ -33,7 +36,7 @@ void check_diagonal(const Operator& op, const Reals& matrix) {
   CHECK(distance(found, expected) < 1e-12);
 }
 
-TEST_CASE("Matrices and operators equal the sum over the cells", "[assembly]") {
+TEST_CASE("Matrices and operators equal the sum over the cells", "[assembly][target]") {
   const auto [cell, degree, copies, arch] =
       GENERATE(table<Cell, int, int, Arch>({{Cell::triangle, 2, 2, Arch::iso},
                                             {Cell::quadrilateral, 5, 1, Arch::sse2},
@@ -48,7 +51,7 @@ TEST_CASE("Matrices and operators equal the sum over the cells", "[assembly]") {
       (exp(inner(w, w)) * inner(grad(u), grad(v)) + inner(dot(grad(u), coordinate(box.mesh)), v)) *
       dx({.degree = 2 * degree + 1});
   const Reals expected = box.dense(a, dofs, dofs, values);
-  const Operator op{a, box.whole, dofs, {{w, dofs, values}}, {.arch = arch}};
+  const Operator op{a, box.whole, dofs, {{w, dofs, values}}, {.device = target(), .arch = arch}};
   check_operator(op, expected);
   check_diagonal(op, expected);
   CHECK(
@@ -56,12 +59,12 @@ TEST_CASE("Matrices and operators equal the sum over the cells", "[assembly]") {
                expected) < 1e-12);
 }
 
-TEST_CASE("A rectangular matrix fills Eigen's in both orders", "[assembly]") {
+TEST_CASE("A rectangular matrix fills Eigen's in both orders", "[assembly][target]") {
   const SampleMesh box{Cell::triangle};
   const Dofs rows = box.dofs(1), columns = box.dofs(2, 2);
   const Form a = div(trial_function(columns.space())) * test_function(rows.space()) * dx;
   const Reals expected = box.dense(a, rows, columns);
-  check_operator(Operator{a, box.whole, rows, columns}, expected);
+  check_operator(Operator{a, box.whole, rows, columns, {}, for_target}, expected);
 
   const Matrix matrix{a, box.whole, rows, columns};
   const auto check = [&](auto sparse) {
@@ -80,7 +83,7 @@ TEST_CASE("A rectangular matrix fills Eigen's in both orders", "[assembly]") {
   check(Eigen::SparseMatrix<double, Eigen::RowMajor>{2, 2});
 }
 
-TEST_CASE("Dirichlet conditions leave the identity and lift their values", "[assembly]") {
+TEST_CASE("Dirichlet conditions leave the identity and lift their values", "[assembly][target]") {
   const SampleMesh box{Cell::triangle};
   const Dofs free = box.dofs(1, 2);
   const demo::Indices fixed{7, 0, 3, 30, 7};
@@ -98,7 +101,7 @@ TEST_CASE("Dirichlet conditions leave the identity and lift their values", "[ass
     for (int k = 0; k < n; ++k) expected[dof * n + k] = expected[k * n + dof] = k == dof ? 1 : 0;
   }
 
-  const Operator op{a, box.whole, dofs};
+  const Operator op{a, box.whole, dofs, {}, for_target};
   const Matrix matrix{a, box.whole, dofs};
   check_operator(op, expected);
   check_diagonal(op, expected);
@@ -111,26 +114,26 @@ TEST_CASE("Dirichlet conditions leave the identity and lift their values", "[ass
   for (const Reals& found : b) CHECK(distance(found, lifted) < 1e-13);
 }
 
-TEST_CASE("A constrained DoF that no integral reaches still gets its 1", "[assembly]") {
+TEST_CASE("A constrained DoF that no integral reaches still gets its 1", "[assembly][target]") {
   const SampleMesh box{Cell::interval, 4, false};
   const Dofs dofs = box.dofs(1).constrained(std::array{2, 3}, 3);
   const auto [u, v] = arguments(dofs.space());
   Reals expected(25);
   expected[0] = expected[12] = expected[24] = 1;  // DoF 3 is another process's.
   CHECK(dense(Matrix{u * v * ds, box.whole, dofs}, 5) == expected);
-  check_operator(Operator{u * v * ds, box.whole, dofs}, expected);
+  check_operator(Operator{u * v * ds, box.whole, dofs, {}, for_target}, expected);
 }
 
-TEST_CASE("A periodic cell adds both ends to one entry", "[assembly]") {
+TEST_CASE("A periodic cell adds both ends to one entry", "[assembly][target]") {
   const SampleMesh box{Cell::interval, 1, false};
   const Dofs dofs{box.whole, Space{box.mesh, lagrange(2)}, std::array{0, 0, 1}, 2};
   const auto [u, v] = arguments(dofs.space());
   const Reals expected{3 / 15.0, 2 / 15.0, 2 / 15.0, 8 / 15.0};
   CHECK(distance(dense(Matrix{u * v * dx, box.whole, dofs}, 2), expected) < 1e-14);
-  check_diagonal(Operator{u * v * dx, box.whole, dofs}, expected);
+  check_diagonal(Operator{u * v * dx, box.whole, dofs, {}, for_target}, expected);
 }
 
-TEST_CASE("Transformed DoFs give the form's own value", "[assembly]") {
+TEST_CASE("Transformed DoFs give the form's own value", "[assembly][target]") {
   const SampleMesh box{Cell::tetrahedron, 2};
   const Dofs dofs = box.dofs(2, 1, Family::nedelec_first_kind);
   const auto [u, v] = arguments(dofs.space());
@@ -141,10 +144,11 @@ TEST_CASE("Transformed DoFs give the form's own value", "[assembly]") {
   const double value =
       Functional{action(action(a, p), q), box.whole, {{p, dofs, x}, {q, dofs, y}}}();
   CHECK(times(y, times(matrix, x))[0] == Approx(value).epsilon(1e-11));
-  CHECK(distance(product(Operator{a, box.whole, dofs}, x), times(matrix, x)) < 1e-12);
+  CHECK(distance(product(Operator{a, box.whole, dofs, {}, for_target}, x), times(matrix, x)) <
+        1e-12);
 }
 
-TEST_CASE("An operator on facets equals its matrix", "[assembly]") {
+TEST_CASE("An operator on facets equals its matrix", "[assembly][target]") {
   // The last has too few facets that lie alike to put them in the lanes.
   const auto [cell, steps, shuffled] =
       GENERATE(table<Cell, int, bool>({{Cell::quadrilateral, 20, true},
@@ -157,11 +161,11 @@ TEST_CASE("An operator on facets equals its matrix", "[assembly]") {
   const Form a = jump(grad(u), n) * plus(grad(v))[0] * dS({.degree = 4}) +
                  dot(grad(u), n) * v * ds({.degree = 4});
   const Reals x = random_reals(int(dofs.count()));
-  CHECK(distance(product(Operator{a, box.whole, dofs}, x),
+  CHECK(distance(product(Operator{a, box.whole, dofs, {}, for_target}, x),
                  times(dense(Matrix{a, box.whole, dofs}, dofs.count()), x)) < 1e-12);
 }
 
-TEST_CASE("An operator never uses stale values", "[assembly]") {
+TEST_CASE("An operator never uses stale values", "[assembly][target]") {
   SampleMesh box{Cell::triangle};
   const Dofs dofs = box.dofs(2);
   const auto [u, v] = arguments(dofs.space());
@@ -172,7 +176,7 @@ TEST_CASE("An operator never uses stale values", "[assembly]") {
   const auto form = [&u = u, &v = v, &w](const Expr& factor) {
     return exp(factor * w) * inner(grad(u), grad(v)) * dx({.degree = 2});
   };
-  Operator op{form(c), box.whole, dofs, {{w, dofs, values}, {c, rate}}};
+  Operator op{form(c), box.whole, dofs, {{w, dofs, values}, {c, rate}}, for_target};
   const Operator copy = op;
   CHECK_THAT(op.source(), has("stored") && !has("exp"));
 

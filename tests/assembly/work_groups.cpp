@@ -1,6 +1,8 @@
 // Forms in the mapping for GPUs: their results under OpenCL, and their needs under CUDA.
 #include <gemcut/assembly/action.hpp>
 #include <gemcut/backends/device_code.hpp>
+#include <gemcut/backends/driver.hpp>
+#include <gemcut/forms/batch.hpp>
 
 #include "assembly/sample_mesh.hpp"
 #include "support/nvcc.hpp"
@@ -53,6 +55,36 @@ TEST_CASE("A cell has one work-item at low order and a slice of them at high ord
     CHECK(used->registers <= 128);
   }
 }
+
+TEST_CASE("Written OpenCL gives C the tables that it takes as an array", "[assembly]") {
+  const Space space{Mesh{Cell::tetrahedron}, lagrange(5)};
+  const std::string source =
+      device_sources(laplacian(space, 8), {.device = Device::opencl}).at("cell");
+  const std::string_view described = "tables0: float64(";
+  REQUIRE_THAT(source, has(std::string{described}));
+  const int count = std::stoi(source.substr(source.find(described) + described.size()));
+  CHECK(count * sizeof(double) > 64 << 10);
+  const auto folder = empty_folder("written-tables");
+  std::ofstream{folder / "a.cl"} << source;
+  std::ofstream{folder / "host.c"} << "#define GEMCUT_HOST_TABLES\n#include \"a.cl\"\n"
+                                   << "_Static_assert(sizeof tables0 == 8 * " << count
+                                   << ", \"\");";
+  const auto [succeeded, output] =
+      backends::run_process({"cc", "-fsyntax-only", folder / "host.c"});
+  INFO(output);
+  CHECK(succeeded);
+}
+
+#if GEMCUT_TEST_CUDA
+TEST_CASE("NVRTC builds an operator and element matrices", "[assembly]") {
+  const Space space{Mesh{Cell::triangle}, lagrange(2)};
+  const Options options{.scalar_type = DType::complex64, .device = Device::cuda};
+  for (const std::string& source : {product_code(Cell::hexahedron, 2).source,
+                                    device_sources(laplacian(space, 2), options).at("cell")}) {
+    CHECK(backends::compile_cuda(source, 90).substr(1, 3) == "ELF");
+  }
+}
+#endif
 
 #if GEMCUT_TEST_OPENCL
 TEST_CASE("Operators and element matrices on work-groups agree with the host",

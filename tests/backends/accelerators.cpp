@@ -4,6 +4,8 @@
 #include <CL/cl.h>
 #endif
 
+#include <future>
+
 #include <gemcut/backends/arrays.hpp>
 #include <gemcut/backends/driver.hpp>
 
@@ -22,6 +24,39 @@ Program doubling() {
   const Index i{size("n")};
   const Expr pick = index_array("pick", {i.extent()}, i.extent());
   return {{add_to(variable("y", {i.extent()})(i), 2 * variable("x", {i.extent()})(pick(i)))}};
+}
+
+/// A GPU that does nothing.
+struct Pretence final : Driver {
+  static Accelerator of(Device kind, bool has_doubles = true) {
+    const auto driver = std::make_shared<Pretence>();
+    driver->info = {kind, "Pocket GPU", has_doubles, {}};
+    return Accelerator{driver};
+  }
+  Memory allocate(std::size_t) const override { return {}; }
+  Memory adopt(void* memory, std::size_t) const override { return {Memory{}, memory}; }
+  void zero(void*, std::size_t) const override {}
+  void write(void*, const void*, std::size_t) const override {}
+  void read(void*, void*, std::size_t) const override {}
+  Module load(const std::string&) const override { return {}; }
+  void launch(void*, const std::string&, std::span<Operand>, std::int64_t,
+              std::array<int, 3>) const override {}
+  void finish() const override {}
+};
+
+TEST_CASE("Parts of one CUDA allocation may be an input and an output unless they meet",
+          "[backends]") {
+  const Accelerator gpu = Pretence::of(Device::cuda);
+  const Executable add = compile(doubling(), {.device = Device::cuda, .accelerator = gpu});
+  Reals memory(4);
+  const auto call_with_y_at = [&](int first) {
+    add({{"n", 2},
+         {"x", DeviceArray{gpu, DType::float64, 2, memory.data()}},
+         {"y", DeviceArray{gpu, DType::float64, 2, &memory[first]}},
+         {"pick", std::vector{0, 1}}});
+  };
+  CHECK_NOTHROW(call_with_y_at(2));
+  CHECK_REFUSED(InputError, "overlaps", call_with_y_at(1));
 }
 
 TEST_CASE("Asking for CUDA where there is none is a clear error", "[backends]") {
@@ -106,6 +141,10 @@ TEST_CASE("A kernel runs in a toolkit's own queue on its own buffer", "[backends
   call(own);
   clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, 16, values.data(), 0, nullptr, nullptr);
   CHECK(values == Reals{5, 3});
+  CHECK(Accelerator::of_queue(queue) == own);
+  CHECK_REFUSED(InputError, "is null", Accelerator::of_queue(nullptr));
+  CHECK_REFUSED(InputError, "is null", DeviceArray(own, DType::float64, 2, nullptr));
+  CHECK(contents(DeviceArray{own, DType::float64, 0, nullptr}).empty());
   CHECK_REFUSED(InputError, "on another accelerator", call(usual));
   CHECK_REFUSED(InputError, "has 16 bytes, but needs 24",
                 DeviceArray(own, DType::float64, 3, memory));
@@ -115,6 +154,45 @@ TEST_CASE("A kernel runs in a toolkit's own queue on its own buffer", "[backends
   clReleaseContext(context);
 }
 
+TEST_CASE("An array that is too large for a device is refused", "[backends]") {
+  CHECK_REFUSED(EnvironmentError, "8796093022208 bytes, but the device",
+                DeviceArray(Accelerator::usual(Device::opencl), DType::float64, 1LL << 40));
+}
+
+TEST_CASE("Threads share an accelerator and a kernel's scratch", "[backends]") {
+  const arrays::Array x = arrays::placeholder("x", {size("n")});
+  const arrays::Kernel total =
+      arrays::compile({{"y", arrays::sum(x)}}, {.device = Device::opencl, .mapping = Mapping::gpu});
+  const auto wrong_sums = [&](int count) {
+    const Accelerator device = Accelerator::usual(Device::opencl);
+    const DeviceArray ones{device, Reals(count, 1)}, y{device, DType::float64, 1};
+    int wrong = 0;
+    for (int round = 0; round < 5; ++round) {
+      total({{"x", ones}, {"y", y}});
+      wrong += int{contents(y)[0] != count};
+    }
+    return wrong;
+  };
+  std::vector<std::future<int>> others;
+  for (const int count : {1, 300, 70'000}) {
+    others.push_back(std::async(std::launch::async, wrong_sums, count));
+  }
+  for (auto& other : others) CHECK(other.get() == 0);
+}
+
+TEST_CASE("The environment may choose the mapping, unless the options do", "[backends]") {
+  const auto has_groups = [](const char* wanted, Mapping mapping = Mapping::automatic) {
+    const ScopedVariable variable{"GEMCUT_MAPPING", wanted};
+    const Options options{
+        .device = Device::opencl, .accelerator = Pretence::of(Device::opencl), .mapping = mapping};
+    return occurrences(compile(doubling(), options).source(), "get_local_id") > 0;
+  };
+  CHECK(has_groups("gpu"));
+  CHECK(!has_groups("cpu"));
+  CHECK(has_groups("cpu", Mapping::gpu));
+  CHECK_REFUSED(EnvironmentError, "$GEMCUT_MAPPING is 'fast'", has_groups("fast"));
+}
+
 TEST_CASE("An OpenCL build's log is in its error", "[backends]") {
   CHECK_REFUSED(EnvironmentError, "nonsense",
                 Accelerator::usual(Device::opencl).driver().load("kernel void f() { nonsense; }"));
@@ -122,20 +200,8 @@ TEST_CASE("An OpenCL build's log is in its error", "[backends]") {
 #endif
 
 TEST_CASE("Doubles are refused on a device without them", "[backends]") {
-  struct Single final : Driver {
-    Single() { info = {Device::opencl, "Pocket GPU", false, {}}; }
-    Memory allocate(std::size_t) const override { return {}; }
-    Memory adopt(void*, std::size_t) const override { return {}; }
-    void zero(void*, std::size_t) const override {}
-    void write(void*, const void*, std::size_t) const override {}
-    void read(void*, void*, std::size_t) const override {}
-    Module load(const std::string&) const override { return {}; }
-    void launch(void*, const std::string&, std::span<Operand>, std::int64_t,
-                std::array<int, 3>) const override {}
-    void finish() const override {}
-  };
   const Options options{.device = Device::opencl,
-                        .accelerator = Accelerator{std::make_shared<Single>()}};
+                        .accelerator = Pretence::of(Device::opencl, false)};
   CHECK_REFUSED(UnsupportedError, "'Pocket GPU' has no double precision",
                 compile(doubling(), options));
   const Expr x = variable("x", {}, DType::float32);

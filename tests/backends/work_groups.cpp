@@ -1,11 +1,13 @@
 // Array programs in the mapping for GPUs: what it chooses, and that the results are the host's.
 #include <gemcut/backends/arrays.hpp>
 #include <gemcut/backends/device_code.hpp>
+#include <gemcut/backends/driver.hpp>
 #include <gemcut/gem/formula.hpp>
 
 #include "support/nvcc.hpp"
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -45,6 +47,18 @@ Array softmax() {
 Array scattered(DType dtype) {
   return scatter_add(placeholder("z", {m + 1}, dtype), index_placeholder("map", {n}, m + 1),
                      placeholder("x", {n}, dtype));
+}
+
+/// The reals are past a GPU's constant memory, and work-items differ in where they read the others.
+Array with_large_tables() {
+  std::vector<double> reals(9000), integers(7), flags(7);
+  for (std::size_t k = 0; k < reals.size(); ++k) reals[k] = std::sin(double(k * k));
+  for (std::size_t k = 0; k < 7; ++k) flags[k] = (integers[k] = double(k * k % 7)) > 1 ? 1 : 0;
+  const Array pick = index_placeholder("pick", {n}, 7);
+  const Array rows = take(constant({3000, 3}, reals), index_placeholder("row", {n}, 3000));
+  return einsum("ek,ek->e", {batch_of("a", {3}), rows}) +
+         where(take(constant({7}, flags, DType::boolean), pick),
+               take(constant({7}, integers, DType::int32), pick), 0.5);
 }
 
 std::map<std::string, Array> examples() {
@@ -132,6 +146,15 @@ TEST_CASE("Array programs on work-groups agree with the host", "[backends][group
                      {.mapping = Mapping::gpu}) == "");
 }
 
+TEST_CASE("Tables that constant memory cannot take are passed to OpenCL", "[backends][groups]") {
+  const gem::Program program = program_for(with_large_tables());
+  const DeviceCode code =
+      generate_for_device(program, std::nullopt, {}, {.device = Device::opencl});
+  CHECK(code.tables.size() == 3);
+  CHECK(code.source.size() < 10'000);
+  CHECK(device_error(program, {.mapping = Mapping::gpu}) == "");
+}
+
 TEST_CASE("A sum with more terms than work-items is exact and repeats", "[backends][groups]") {
   const gem::Program program = program_for(sum(placeholder("x", {n}, DType::int64)));
   const backends::Executable total{program, {.device = Device::opencl, .mapping = Mapping::gpu}};
@@ -161,6 +184,58 @@ TEST_CASE("A user may choose the loops' roles and the size of a group", "[backen
   CHECK_REFUSED(InputError, "no loop has that name", code({{{"q", Role::work_item}}}));
 }
 #endif
+
+#if GEMCUT_TEST_CUDA
+TEST_CASE("NVRTC builds array programs of every dtype, with no header", "[backends]") {
+  const Array u = placeholder("u", {n}), z = placeholder("z", {n}, DType::complex64);
+  const Array k = placeholder("k", {n}, DType::int32);
+  Arrays values{isnan(u),
+                isfinite(u),
+                signbit(u),
+                max(pad(u, {{1, 0}})) + u,
+                floor_divide(k, k + 1) % 3,
+                abs(sqrt(z)),
+                where(u > 1, HUGE_VAL, NAN),
+                with_large_tables()};
+  for (int f = int(gem::Function::atanh); f <= int(gem::Function::remainder); ++f) {
+    for (const Array& x : {u, astype(u, DType::float32)}) {
+      const auto function = static_cast<gem::Function>(f);
+      values.push_back(call(function, Arrays(f < int(gem::Function::fdim) ? 1 : 2, x)));
+    }
+  }
+  const Array map = index_placeholder("map", {n}, n);
+  for (const DType dtype : {DType::int32, DType::int64, DType::float32, DType::float64}) {
+    values.push_back(scatter_add(astype(k, dtype), map, astype(k, dtype)));
+  }
+  const DeviceCode code = code_for(stack(values));
+  CHECK(code.tables.empty());
+  CHECK(backends::compile_cuda(code.source, 90).substr(1, 3) == "ELF");
+}
+#endif
+
+TEST_CASE("Reductions and scatters of every dtype agree with the host", "[.][target]") {
+  const DType dtype = GENERATE(DType::boolean, DType::int32, DType::int64, DType::float32,
+                               DType::complex64, DType::complex128);
+  CAPTURE(name_of(dtype));
+  const Array a = placeholder("a", {n, m}, dtype), b = placeholder("b", {n, 3, 3}, dtype);
+  const Array map = index_placeholder("map", {n, 3}, m + 1);
+  NamedArrays outputs{{"total", sum(a)},
+                      {"rows", sum(a, {1})},
+                      {"any", any(a == 0, {0})},
+                      {"squares", einsum("eik,ekj->eij", {b, b})},
+                      {"scattered", scatter_add(placeholder("z", {m + 1, 3}, dtype), map, b)}};
+  if (!is_complex(dtype)) outputs.emplace_back("most", max(pad(a, {{0, 0}, {1, 0}}), {1}));
+  const gem::Program program = program_of(outputs);
+  const backends::Executable on_device{program, {.device = target()}}, on_host{program};
+  Random random{0};
+  for (const auto& [rows, columns] : {std::pair{1, 1}, {0, 2}, {2, 0}, {259, 131}}) {
+    const gem::Values values =
+        random_values(on_host.parameters(), random,
+                      {{"n", {std::int64_t{rows}}}, {"m", {std::int64_t{columns}}}});
+    CHECK(difference(run(on_device, values), run(on_host, values),
+                     part_type(dtype) == DType::float32 ? 1e-4 : 1e-12) == "");
+  }
+}
 
 TEST_CASE("CUDA's compiler builds the array programs without a spill", "[backends]") {
   NamedArrays all{{"counts", sum(scatter_add(placeholder("ints", {m + 1}, DType::int64),

@@ -1,5 +1,6 @@
 """`gemcut.dolfinx.Operator` acts as the matrix that DOLFINx assembles with FFCx's kernels."""
 
+import os
 from types import SimpleNamespace
 
 import basix.ufl
@@ -49,7 +50,7 @@ def assert_close(found, expected):
 
 def check(a, bcs=(), dtype=np.float64):
     expected = reference(a, bcs, dtype)
-    op = Operator(a, bcs, dtype=dtype)
+    op = Operator(a, bcs, os.environ.get("GEMCUT_TEST_TARGET", "host"), dtype=dtype)
     x, y = random(op.shape[1], dtype), random(op.shape[0], dtype)
     assert_close(op @ x, expected @ x)
     assert_close(op.T @ y, expected.T @ y)

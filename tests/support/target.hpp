@@ -1,0 +1,22 @@
+// Where the tests with the tag [target] run their kernels.
+#pragma once
+
+#include <cstdlib>
+
+#include <gemcut/backends/array_kernel.hpp>
+
+namespace gemcut::test {
+
+/// The host, unless $GEMCUT_TEST_TARGET names another.
+inline backends::Device target() {
+  const char* name = std::getenv("GEMCUT_TEST_TARGET");
+  return backends::parse_target(name != nullptr ? name : "host");
+}
+
+inline arrays::Kernel on_target(arrays::NamedArrays outputs) {
+  backends::Options options = arrays::default_options();
+  options.device = target();
+  return arrays::compile(std::move(outputs), options);
+}
+
+}  // namespace gemcut::test
