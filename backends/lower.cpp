@@ -28,6 +28,7 @@ KernelLowering::KernelLowering(const impero::Kernel& kernel, FileScope& file)
     : kernel_(kernel), file_(file) {
   impero::for_each<Store>(kernel.body, [&](const Store& store) {
     ++store_counts_[gem::array_of(store.target)];
+    if (store.mode == Store::Mode::stream) streamed_.insert(gem::array_of(store.target));
     declare_shared(store);
   });
   impero::for_each<Allocate>(
@@ -41,6 +42,11 @@ coffee::FunctionBody KernelLowering::run() {
   bind_names();
   coffee::Statements body = declare_local_memory();
   coffee::Statements work = lower(kernel_.body);
+  // Other threads have made theirs visible at the barrier that ends a loop.
+  for (const auto& [array, intent] : kernel_.parameters) {
+    if (!streamed_.contains(array)) continue;
+    work.emplace_back(coffee::If{streams(array), {file_.call(SupportFunction::fence, {})}});
+  }
   // One `restrict` pointer may be set from another only in an inner block.
   const auto is_restrict_view = [&](const auto& entry) {
     return !impero::is_temporary(entry.first) && bindings_.used.set.contains(entry.first);
@@ -110,9 +116,7 @@ coffee::Statements KernelLowering::lower(const impero::Block& block) {
     } else if (const auto* loop = std::get_if<Loop>(&statement)) {
       lower(*loop, result);
     } else if (const auto* hint = std::get_if<impero::Prefetch>(&statement)) {
-      const coffee::Expr entry = ExpressionLowering{file_, bindings_}.entry(hint->entry);
-      result.emplace_back(
-          coffee::Call{file_.dialect().prefetch, {coffee::Unary{coffee::Prefix::address, entry}}});
+      result.push_back(lower(*hint));
     } else if (std::holds_alternative<impero::Barrier>(statement)) {
       result.emplace_back(file_.dialect().groups.value().barrier);
     } else {
@@ -145,6 +149,11 @@ coffee::Statement KernelLowering::lower(const Store& store) {
     return file_.call(atomic_add_of(store.target.dtype()),
                       {coffee::Unary{coffee::Prefix::address, target}, value});
   }
+  if (store.mode == Store::Mode::stream) {
+    const coffee::Name type{expressions.vector_type(store.target).name() + "_unaligned"};
+    return file_.call(SupportFunction::stream,
+                      {streams(gem::array_of(store.target)), type, target, value});
+  }
   if (store.lanes && !bindings_.vectors.contains(gem::array_of(store.target))) {
     const auto vector = expressions.vector_in_place(store.target);
     if (!vector) {
@@ -153,6 +162,20 @@ coffee::Statement KernelLowering::lower(const Store& store) {
     target = *vector;
   }
   return coffee::Assign{target, value, adds ? std::optional{coffee::Infix::add} : std::nullopt};
+}
+
+coffee::Statement KernelLowering::lower(const impero::Prefetch& hint) {
+  const coffee::Expr entry = ExpressionLowering{file_, bindings_}.entry(hint.entry);
+  const coffee::Call fetch{file_.dialect().prefetch,
+                           {coffee::Unary{coffee::Prefix::address, entry}}};
+  const gem::Expr& array = gem::array_of(hint.entry);
+  if (!streamed_.contains(array)) return fetch;
+  return coffee::If{!streams(array), {fetch}};
+}
+
+coffee::Expr KernelLowering::streams(const gem::Expr& array) {
+  return file_.call(SupportFunction::streams,
+                    {name(array), scalar(array.shape().front()) * int(size_of(array.dtype()))});
 }
 
 /// Loops that are not nested in each other reuse a name.

@@ -29,6 +29,8 @@ class KernelLowering {
   coffee::Statement initialise(const impero::Allocate& allocate, const impero::Store& store);
   coffee::Statement lower(const impero::Store& store);
   void lower(const impero::Loop& loop, coffee::Statements& result);
+  coffee::Statement lower(const impero::Prefetch& hint);
+  coffee::Expr streams(const gem::Expr& array);
   std::string name_for(const gem::Index& index);
   coffee::For count(const impero::Loop& loop, coffee::Expr first, coffee::Expr end,
                     coffee::Statements body);
@@ -68,6 +70,7 @@ class KernelLowering {
   gem::ExprMap<const impero::Allocate*> allocations_;
   gem::ExprMap<const impero::Transfer*> transfers_;
   gem::ExprMap<int> store_counts_;
+  gem::ExprSet streamed_;
   std::map<const impero::Loop*, std::string> thread_functions_;
   const impero::Loop* sub_kernel_ = nullptr;
   std::map<std::string, std::string> locals_;

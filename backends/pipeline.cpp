@@ -28,12 +28,14 @@
 #include <gemcut/impero/block_products.hpp>
 #include <gemcut/impero/device_memory.hpp>
 #include <gemcut/impero/join.hpp>
+#include <gemcut/impero/merge_outer_loops.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/promote_arrays.hpp>
 #include <gemcut/impero/runs.hpp>
 #include <gemcut/impero/split_loops.hpp>
 #include <gemcut/impero/split_reductions.hpp>
 #include <gemcut/impero/stage_items.hpp>
+#include <gemcut/impero/stream_outputs.hpp>
 #include <gemcut/impero/sub_kernels.hpp>
 #include <gemcut/impero/work_groups.hpp>
 
@@ -118,6 +120,7 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
   s.record("split_loops", impero::split_loops(s.take()));
   s.record("linearise_constant_shapes",
            impero::linearise_constant_shapes(s.take(), options.linearisation));
+  if (is_long) s.record("merge_outer_loops", impero::merge_outer_loops(s.take()));
   if (is_long) s.record("merge_item_axes", impero::merge_item_axes(s.take()));
   s.record("collapse_loops", impero::collapse_loops(s.take()));
   if (is_for_a_cpu(options)) {
@@ -223,6 +226,7 @@ void map_to_memory(Stages& s, const impero::Target& target, const Options& optio
   if (options.linearisation.narrow.value_or(!on_host)) {
     s.record("narrow_counters", impero::narrow_counters(s.take()));
   }
+  if (on_host) s.record("stream_outputs", impero::stream_outputs(s.take()));
 }
 
 /// At most `wanted`: a divisor of `extent` if there is one near, since a remainder doubles the

@@ -68,6 +68,37 @@ Statement team_size(const char* name) {
                                  {Cast{Value{"void"}, threads}, Return{1}}}})}};
 }
 
+/// Narrower vectors fill a line in parts, and then gain nothing.
+Statement with_avx512(Statement statement, Statement otherwise) {
+  return IfDef{Name{"__AVX512F__"}, {std::move(statement)}, {std::move(otherwise)}};
+}
+
+Statement streams(const char* name) {
+  const Name array{"array"};
+  const Name bytes{"bytes"};
+  constexpr int largest_cached = 32 << 20;
+  return function(
+      Value{"int", name},
+      {Pointer{Const{Value{"void", array.text}}}, POD{DType::int64, bytes.text}},
+      {Return{bytes > largest_cached && Cast{Value{"uintptr_t"}, array} % alignment == 0}});
+}
+
+/// GCC and Clang have no built-in function for these in common.
+Statement stream(const std::string& name) {
+  const std::string head = "#define " + name + "(streams, type, entry, ...) ";
+  const std::string plain = "*(type *)&(entry) = (__VA_ARGS__)";
+  const std::string past =
+      R"c(__asm__("vmovntdq %1, %0" : "=m"(*(type *)&(entry)) : "v"(__VA_ARGS__)))c";
+  return with_avx512(Line{head + "do { if (streams) " + past + "; else " + plain + "; } while (0)"},
+                     Line{head + "(" + plain + ")"});
+}
+
+Statement fence(const std::string& name) {
+  const std::string head = "#define " + name + "() ";
+  return with_avx512(Line{head + R"c(__asm__ volatile("sfence" ::: "memory"))c"},
+                     Line{head + "((void)0)"});
+}
+
 }  // namespace
 
 Statement definition_of(SupportFunction function, const Dialect& dialect) {
@@ -87,6 +118,12 @@ Statement definition_of(SupportFunction function, const Dialect& dialect) {
       return release(name, dialect.directives.value().release);
     case SupportFunction::team_size:
       return team_size(name);
+    case SupportFunction::streams:
+      return streams(name);
+    case SupportFunction::stream:
+      return stream(name);
+    case SupportFunction::fence:
+      return fence(name);
     default:
       return atomic_add(
           name,

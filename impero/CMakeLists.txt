@@ -22,6 +22,7 @@ gemcut_library(impero
   listing.cpp
   liveness.cpp
   loop_tree.cpp
+  merge_outer_loops.cpp
   narrow.cpp
   nest.cpp
   offload.cpp
@@ -43,6 +44,7 @@ gemcut_library(impero
   split_reductions.cpp
   stage_items.cpp
   stager.cpp
+  stream_outputs.cpp
   sub_kernels.cpp
   threads.cpp
   transfers.cpp

@@ -33,6 +33,7 @@ struct Store {
     assign,
     add,
     atomic_add,  ///< To global memory. Only the passes for devices meet it.
+    stream,      ///< As `assign`, but it may go past the caches. Only the last pass sets it.
   };
 
   Expr target;  ///< A variable without axes, or an entry of one.

@@ -38,9 +38,10 @@ class TreePrinter {
                                                         range(store.lanes->index))
                                           : "";
     const std::string target = printer_.print(store.target);
-    line(fmt::format("{} {} {}{}{}", target,
-                     store.mode == Store::Mode::assign ? "=" : "+=", printer_.print(store.value),
-                     lanes, store.mode == Store::Mode::atomic_add ? "  atomically" : ""));
+    constexpr std::array signs{"=", "+=", "+=", "="};
+    constexpr std::array notes{"", "", "  atomically", ", streamed"};
+    line(fmt::format("{} {} {}{}{}", target, signs.at(std::size_t(store.mode)),
+                     printer_.print(store.value), lanes, notes.at(std::size_t(store.mode))));
   }
 
   void operator()(const Allocate& allocate) {

@@ -71,7 +71,11 @@ class TileModel {
     std::pair best{fewest_rows, 1};
     // Without a sum there is no latency to hide, and a run-time extent may be too short for a tile.
     const bool is_stream = stretches_.size() == 1 && !inner_.index.extent().as_integer();
-    for (int b = 1; b <= (is_stream ? 1 : std::min<double>(longest_side, steps(inner_))); ++b) {
+    // A side may be a little longer if that leaves no remainder, which could not hide the latency.
+    const double most_columns = is_stream                           ? 1
+                                : steps(inner_) <= longest_side + 2 ? steps(inner_)
+                                                                    : longest_side;
+    for (int b = 1; b <= most_columns; ++b) {
       for (int a = fewest_rows; a <= most_rows; ++a) {
         constexpr double worthwhile = 0.97;
         if (fits(a, b, registers) &&
@@ -244,19 +248,37 @@ void tile(Loop* outer, bool may_jam_outer, Loop& loop, const Target& target, boo
   for (Loop* sum : inside) chain_products(*sum, rows * columns);
 }
 
+/// Whether a sum sweeps many lines of a parameter that are each used once. A processor prefetches
+/// those by the stride of each instruction, so the loop had better stay a loop.
+bool streams(const Loop& sum, const Indices& around) {
+  constexpr int fewest_entries = 128;
+  bool found = false;
+  for_each<Store>(sum.body, [&](const Store& store) {
+    for (const Expr& load : loads_of(store)) {
+      const auto stride = gem::stride(gem::flat_offset(load), sum.index);
+      found = found ||
+              (!is_temporary(gem::array_of(load)) && gem::includes(load.free_indices(), around) &&
+               double(stride.value_or(0)) * gem::expected_extent(sum.index) >= fewest_entries);
+    }
+  });
+  return found;
+}
+
 /// In a nest of run-time extent: writes out the short sums, and gives a long one that has too few
 /// accumulators some more. `copies` is how many of the loop's bodies the tiles around it make.
-void unroll_sums(Loop& loop, double copies) {
+void unroll_sums(Loop& loop, double copies, const Indices& around) {
   if (is_only_if(loop)) return;
   const std::vector<Loop*> inside = loops_in(loop.body);
-  for (Loop* inner : inside) unroll_sums(*inner, copies * loop.jam);
+  for (Loop* inner : inside) {
+    unroll_sums(*inner, copies * loop.jam, gem::concatenate(around, {loop.index}));
+  }
   if (!inside.empty() || double(loop.body.size()) > code_budget ||
       dependence_of(loop) != Dependence::reduction) {
     return;
   }
   const double steps = std::ceil(gem::expected_extent(loop.index) / loop.lanes);
   const double code = copies * std::max(total_over_runs(loop.body, operations_of), 1.0);
-  if (!has_run_time_extent(loop) && steps * code <= code_budget / 2) {
+  if (!has_run_time_extent(loop) && steps * code <= code_budget / 2 && !streams(loop, around)) {
     loop.jam = int(steps);
   } else if (loop.lanes > 1 && steps >= 4 * latency) {
     loop.jam = std::max(int(latency / code), 1);
@@ -269,7 +291,7 @@ Kernel register_tile(Kernel kernel, const Target& target) {
   for (Loop* loop : loops_in(kernel.body)) {
     const bool is_long = holds_run_time_extent(*loop);
     tile(nullptr, false, *loop, target, is_long);
-    if (is_long) unroll_sums(*loop, 1);
+    if (is_long) unroll_sums(*loop, 1, {});
   }
   return kernel;
 }

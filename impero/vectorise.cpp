@@ -21,7 +21,6 @@ namespace gemcut::impero {
 namespace {
 
 constexpr double access_cost = 0.5;
-constexpr int cache_line = 64;
 
 struct Plan {
   double cost = 0;
@@ -42,26 +41,6 @@ bool counts_with(const Expr& value, const Index& index) {
                                return node.depends_on(index) && !is_real(node.dtype()) &&
                                       (is_integer(node.dtype()) || is_access(node));
                              });
-}
-
-/// Whether the loop reads a parameter of run-time shape that no other loop sweeps again, as a
-/// product of a matrix and a vector does.
-bool reads_once(const Loop& loop) {
-  Indices inside{loop.index};
-  for_each<Loop>(loop.body, [&](const Loop& inner) { inside.push_back(inner.index); });
-  bool found = false;
-  for_each<Store>(loop.body, [&](const Store& store) {
-    for (const Expr& load : loads_of(store)) {
-      const Indices& own = load.free_indices();
-      const auto is_outermost = [&](const Expr& other) {
-        return gem::includes(own, other.free_indices());
-      };
-      found = found ||
-              (gem::includes(own, inside) && !gem::constant_size(gem::array_of(load).shape()) &&
-               std::ranges::all_of(loads_of(store), is_outermost));
-    }
-  });
-  return found;
 }
 
 bool has_vector_loop(const Loop& nest) {
@@ -140,11 +119,7 @@ class Vectoriser {
     while (lanes * bytes > narrowest_bytes && (is_exact_ ? lanes > extent : lanes >= 2 * extent)) {
       lanes /= 2;
     }
-    // Where loads set the pace, half vectors that tile the rows beat whole ones that straddle
-    // lines.
-    const bool halves = is_exact_ && lanes * bytes == cache_line && extent < 4 * lanes &&
-                        std::fmod(extent, lanes) == lanes / 2.0 && reads_once(loop);
-    return halves ? lanes / 2 : lanes;
+    return lanes;
   }
 
   double vector_cost(const Loop& loop) const {

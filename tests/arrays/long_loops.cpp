@@ -1,4 +1,6 @@
 // The passes for loops of run-time extent apply where they should, and change no value.
+#include <numeric>
+
 #include <gemcut/backends/arrays.hpp>
 
 #include "support/catch.hpp"
@@ -66,6 +68,31 @@ TEST_CASE("Large products are blocked, and long sums are cut into chunks", "[arr
   CHECK_THAT(after("block_products", einsum("ik,jk", a, conj(a)), {0, 1, 27}), has("panels"));
   const Array b = placeholder("b", {n, n});
   CHECK_THAT(after("block_products", sum(b, {0}), {0, 8, 19}), has("// 8"));
+}
+
+TEST_CASE("A short axis that leads in every array joins the items", "[arrays]") {
+  const Array x = placeholder("x", {n, 2, 3, 5});
+  const Array matrix = placeholder("m", {5, 5});
+  CHECK_THAT(after("merge_outer_loops", einsum("eabj,ij->eabi", x, matrix), {0, 1, 7}),
+             has("6 * n"));
+  const Array weights = placeholder("w", {2, 5, 5});
+  CHECK_THAT(after("merge_outer_loops", einsum("eabj,aij->eabi", x, weights), {0, 1, 7}),
+             !has("* n"));
+}
+
+TEST_CASE("A long output is streamed, wherever it lies", "[arrays]") {
+  const Array x = placeholder("x", {n});
+  CHECK_THAT(after("stream_outputs", 2.0 * x, {0, 21}), has("streamed"));
+  const Kernel kernel = compile({{"y", 2.0 * x}}, {.arch = Arch::avx512, .threads = {2}});
+  constexpr std::size_t count = (std::size_t{4} << 20) + 3;
+  std::vector<double> from(count), memory(count + 16);
+  std::iota(from.begin(), from.end(), 1);
+  const std::size_t aligned = 8 - reinterpret_cast<std::uintptr_t>(memory.data()) / 8 % 8;
+  for (const std::size_t start : {aligned, aligned + 1}) {
+    const std::span to{&memory[start], count};
+    kernel({{"x", from}, {"y", to}});
+    CHECK(std::ranges::equal(from, to, [](double a, double b) { return 2 * a == b; }));
+  }
 }
 
 TEST_CASE("A product with a sparse constant skips its zeros", "[arrays][target]") {

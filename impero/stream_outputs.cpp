@@ -1,0 +1,48 @@
+// Marks the stores that may go past the caches.
+#include <algorithm>
+
+#include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/substitute.hpp>
+#include <gemcut/impero/stream_outputs.hpp>
+
+namespace gemcut::impero {
+namespace {
+
+bool fills_a_line(const Store& store) {
+  constexpr int cache_line = 64;
+  const auto& [index, width] = *store.lanes;
+  const Expr offset = gem::flat_offset(store.target);
+  if (width * size_of(store.target.dtype()) != cache_line || gem::stride(offset, index) != 1) {
+    return false;
+  }
+  const gem::Affine first{gem::substitute(offset, {{index, 0}})};
+  return first.constant % width == 0 && std::ranges::all_of(first.terms, [width = width](auto& t) {
+           return t.second % width == 0;
+         });
+}
+
+}  // namespace
+
+Kernel stream_outputs(Kernel kernel) {
+  gem::ExprSet outputs;
+  for (const auto& [array, intent] : kernel.parameters) {
+    if (intent == Parameter::Intent::out && !array.shape().front().number()) outputs.insert(array);
+  }
+  if (outputs.empty()) return kernel;
+  for_each_statement(kernel.body, [&](const Statement& statement) {
+    for (const Expr& read : effects_of(statement).reads) outputs.erase(gem::array_of(read));
+    const auto* store = std::get_if<Store>(&statement);
+    if (store != nullptr && store->lanes && outputs.contains(gem::array_of(store->target)) &&
+        !fills_a_line(*store)) {
+      outputs.erase(gem::array_of(store->target));
+    }
+  });
+  for_each<Store>(kernel.body, [&](Store& store) {
+    if (store.lanes && outputs.contains(gem::array_of(store.target))) {
+      store.mode = Store::Mode::stream;
+    }
+  });
+  return kernel;
+}
+
+}  // namespace gemcut::impero
