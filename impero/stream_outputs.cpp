@@ -31,17 +31,22 @@ Kernel stream_outputs(Kernel kernel) {
   if (outputs.empty()) return kernel;
   for_each_statement(kernel.body, [&](const Statement& statement) {
     for (const Expr& read : effects_of(statement).reads) outputs.erase(gem::array_of(read));
-    const auto* store = std::get_if<Store>(&statement);
-    if (store != nullptr && store->lanes && outputs.contains(gem::array_of(store->target)) &&
-        !fills_a_line(*store)) {
-      outputs.erase(gem::array_of(store->target));
-    }
   });
-  for_each<Store>(kernel.body, [&](Store& store) {
-    if (store.lanes && outputs.contains(gem::array_of(store.target))) {
-      store.mode = Store::Mode::stream;
-    }
-  });
+  // A remainder's vectors lie anywhere, but are in a nest of their own.
+  for (Statement& statement : kernel.body) {
+    const std::span nest{&statement, 1};
+    gem::ExprSet ragged;
+    for_each<Store>(nest, [&](const Store& store) {
+      const Expr& array = gem::array_of(store.target);
+      if (store.lanes && outputs.contains(array) && !fills_a_line(store)) ragged.insert(array);
+    });
+    for_each<Store>(nest, [&](Store& store) {
+      const Expr& array = gem::array_of(store.target);
+      if (store.lanes && outputs.contains(array) && !ragged.contains(array)) {
+        store.mode = Store::Mode::stream;
+      }
+    });
+  }
   return kernel;
 }
 

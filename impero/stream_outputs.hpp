@@ -10,8 +10,8 @@
 
 namespace gemcut::impero {
 
-/// It goes last. It takes the flat outputs of run-time size that are never read, and whose vectors
-/// are all whole lines of the cache.
+/// It goes last. It takes the flat outputs of run-time size that are never read, in each nest whose
+/// vectors of them are all whole lines of the cache.
 Kernel stream_outputs(Kernel kernel);
 
 }  // namespace gemcut::impero

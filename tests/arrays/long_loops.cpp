@@ -74,10 +74,10 @@ TEST_CASE("A short axis that leads in every array joins the items", "[arrays]") 
   const Array x = placeholder("x", {n, 2, 3, 5});
   const Array matrix = placeholder("m", {5, 5});
   CHECK_THAT(after("merge_outer_loops", einsum("eabj,ij->eabi", x, matrix), {0, 1, 7}),
-             has("6 * n"));
+             has("x[eab, j]"));
   const Array weights = placeholder("w", {2, 5, 5});
   CHECK_THAT(after("merge_outer_loops", einsum("eabj,aij->eabi", x, weights), {0, 1, 7}),
-             !has("* n"));
+             has("x[e, a, b, j]"));
 }
 
 TEST_CASE("A long output is streamed, wherever it lies", "[arrays]") {
