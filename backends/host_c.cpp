@@ -16,10 +16,15 @@ Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::mov
 
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
 ///
-/// GCC 12's predictive commoning loses additions where the vectors that one iteration stores partly
-/// overlap those of the next, as in `y[i + j] += x[i]`. Its straight-line vectoriser loses them
-/// where a block adds to one entry several times. The pragmas hold whoever compiles the file. The
-/// two other passes that they turn off gain nothing here, and take a quarter of the time.
+/// GCC 12 has two faults with vector types, and neither touches C without them:
+/// - Predictive commoning loses additions where the vectors that one iteration stores partly
+/// overlap
+///   those of the next, as in `y[i + j] += x[i]`.
+/// - With AVX-512, if-conversion takes the scalar `c` of `c ? a * b : d` for a mask, which selects
+///   only lane 0. That loop is kept if the straight-line vectoriser then changes any part of it.
+///
+/// The pragmas hold whoever compiles the file. The two other passes that they turn off gain nothing
+/// here, and take a quarter of the time.
 Statement compiler_specifics() {
   const Name a{"a"};
   const Name b{"b"};
@@ -30,7 +35,7 @@ Statement compiler_specifics() {
       {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
       {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
        Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-tree-slp-vectorize"))c"},
-       Line{R"c(#pragma GCC optimize("no-gcse", "no-tree-bit-ccp"))c"}}};
+       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
 Statements define_types(const std::vector<VectorType>& types) {
