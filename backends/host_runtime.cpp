@@ -1,4 +1,5 @@
 // Runs kernels on the host, as functions in a library that the JIT builds.
+#include <algorithm>
 #include <new>
 
 #include <fmt/core.h>
@@ -11,6 +12,7 @@
 #include <gemcut/backends/runtime.hpp>
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::backends {
 namespace {
@@ -104,12 +106,20 @@ const Dialect& dialect_for(Device device) {
   return device == Device::openacc ? openacc_c() : host_c();
 }
 
+/// Without the first, a user's function named `step` would lose to the C library's as it is loaded.
+std::vector<std::string> flags_for(const gem::Program& program) {
+  const gem::Exprs nodes = gem::post_order(roots_of(program));
+  if (std::ranges::count(nodes, gem::Op::external, &gem::Expr::op) == 0) return {};
+  return {"-fno-semantic-interposition", "-Werror=implicit-function-declaration"};
+}
+
 /// Without OpenMP, a threaded kernel runs on one thread. Offloading has no such substitute.
-BuildOptions build_options(const Code& code, const Dialect& dialect) {
-  if (!dialect.directives && !has_threads(code.parameters)) return {};
+BuildOptions build_options(const Code& code, const Dialect& dialect,
+                           std::vector<std::string> flags) {
+  if (!dialect.directives && !has_threads(code.parameters)) return {.flags = std::move(flags)};
   const std::string flag = dialect.directives ? dialect.directives->compiler_flag : "-fopenmp";
-  if (dialect.directives || compiler_has(flag)) return {.flags = {flag}};
-  return {};
+  if (dialect.directives || compiler_has(flag)) flags.push_back(flag);
+  return {.flags = std::move(flags)};
 }
 
 Code write(impero::Kernel kernel, const Dialect& dialect, const impero::Target& target) {
@@ -123,7 +133,8 @@ Code write(impero::Kernel kernel, const Dialect& dialect, const impero::Target& 
 }
 
 template <class RunPasses>
-std::unique_ptr<Runtime> build(gem::Encoder key, const Options& options, RunPasses run_passes_for) {
+std::unique_ptr<Runtime> build(gem::Encoder key, const Options& options,
+                               std::vector<std::string> flags, RunPasses run_passes_for) {
   if (options.threads.count < 0 || options.threads.count > most_threads) {
     throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most_threads,
                                  options.threads.count));
@@ -132,7 +143,7 @@ std::unique_ptr<Runtime> build(gem::Encoder key, const Options& options, RunPass
   const impero::Target target = dialect.directives ? offload_target : target_for(options.arch);
   Code code = cached_code(std::move(key), target, options,
                           [&] { return write(run_passes_for(target), dialect, target); });
-  const BuildOptions how = build_options(code, dialect);
+  const BuildOptions how = build_options(code, dialect, std::move(flags));
   return std::make_unique<HostRuntime>(std::move(code), how, options.threads.count);
 }
 
@@ -142,12 +153,12 @@ bool may_start_threads() { return !is_forked; }
 
 std::unique_ptr<Runtime> build_for_host(const gem::Program& program, const Options& options,
                                         const std::optional<impero::Batch>& batch) {
-  return build(key_for(program, batch), options,
+  return build(key_for(program, batch), options, flags_for(program),
                [&](auto& target) { return run_passes(program, target, options, batch); });
 }
 
 std::unique_ptr<Runtime> build_for_host(const ItemLoop& loop, const Options& options) {
-  return build(key_for(loop), options,
+  return build(key_for(loop), options, {},
                [&](auto& target) { return run_passes(loop, target, options); });
 }
 
