@@ -163,6 +163,20 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
   if (varies(expr) && expr.function() == gem::Function::fabs) {
     return dialect.absolute(vector_type(expr), arguments.front());
   }
+  std::string scalar{name_of(expr.function())};
+  if (expr.dtype() == DType::float32) scalar += dialect.single_precision_suffix;
+  if (expr.function() == gem::Function::ldexp) {
+    // Its exponent is an int, and there are no vectors of those.
+    const auto scaled = [&](const coffee::Expr& x, const coffee::Expr& exponent) -> coffee::Expr {
+      return coffee::Call{scalar, {x, coffee::Cast{file_.type(DType::int32), exponent}}};
+    };
+    if (!varies(expr)) return scaled(arguments[0], arguments[1]);
+    std::vector<coffee::Expr> lanes;
+    for (int k = 0; k < lanes_->width; ++k) {
+      lanes.push_back(scaled(dialect.lane(arguments[0], k), dialect.lane(arguments[1], k)));
+    }
+    return dialect.from_lanes(vector_type(expr), std::move(lanes));
+  }
   if (varies(expr)) {
     // The function may be a macro, whose arguments the commas in a list of lanes would split.
     for (coffee::Expr& argument : arguments) {
@@ -173,8 +187,7 @@ coffee::Expr ExpressionLowering::call(const gem::Expr& expr) {
     return coffee::Call{file_.vector_function(expr.function(), vector_type(expr)),
                         std::move(arguments)};
   }
-  const std::string suffix = expr.dtype() == DType::float32 ? dialect.single_precision_suffix : "";
-  return coffee::Call{std::string(name_of(expr.function())) + suffix, std::move(arguments)};
+  return coffee::Call{scalar, std::move(arguments)};
 }
 
 /// A complex array is an array of reals here, so the pointers go without their types.

@@ -27,7 +27,7 @@ Expr has_libmvec(Function function, const char* instruction_set) {
 
 Statement define_vector_function(const std::string& name, Function function, VectorType type) {
   const std::string scalar = fmt::format("{}{}", name_of(function), type.is_single() ? "f" : "");
-  std::vector<Expr> parameters{Name{"x"}, Name{"y"}};
+  std::vector<Expr> parameters{Name{"x"}, Name{"y"}, Name{"z"}};
   parameters.erase(parameters.begin() + std::ptrdiff_t(arity_of(function)), parameters.end());
   std::vector<Expr> lanes;
   for (int lane = 0; lane < type.lanes; ++lane) {

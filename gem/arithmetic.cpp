@@ -11,7 +11,7 @@ namespace {
 struct Definition {
   std::string_view name;
   std::size_t arity;
-  double (*real)(double, double);
+  double (*real)(double, double);        ///< Null for three arguments.
   Complex (*complex)(Complex, Complex);  ///< Null if there is none.
 };
 
@@ -39,7 +39,7 @@ double bessel(double order, double x) {
 }
 
 const Definition& definition(Function function) {
-  static constexpr std::array<Definition, 46> table{{
+  static constexpr std::array<Definition, 48> table{{
       for_all("fabs", 1, [](auto x, auto) { return std::abs(x); }),
       for_all("sqrt", 1, [](auto x, auto) { return std::sqrt(x); }),
       for_all("exp", 1, [](auto x, auto) { return std::exp(x); }),
@@ -82,6 +82,8 @@ const Definition& definition(Function function) {
       {"fmod", 2, [](double x, double y) { return std::fmod(x, y); }, nullptr},
       {"nextafter", 2, [](double x, double y) { return std::nextafter(x, y); }, nullptr},
       {"remainder", 2, [](double x, double y) { return std::remainder(x, y); }, nullptr},
+      {"ldexp", 2, [](double x, double y) { return std::ldexp(x, int(y)); }, nullptr},
+      {"fma", 3, nullptr, nullptr},
       {"bessel_j", 2, bessel<Function::bessel_j>, nullptr},
       {"bessel_y", 2, bessel<Function::bessel_y>, nullptr},
       {"bessel_i", 2, bessel<Function::bessel_i>, nullptr},
@@ -169,6 +171,10 @@ std::int64_t integer_arithmetic(Op op, std::int64_t a, std::int64_t b) {
 }
 
 Number calculate(Op op, Function function, DType dtype, std::span<const Number> operands) {
+  if (op == Op::call && function == Function::fma) {
+    const double x = as_double(operands[0]), y = as_double(operands[1]), z = as_double(operands[2]);
+    return dtype == DType::float32 ? std::fma(float(x), float(y), float(z)) : std::fma(x, y, z);
+  }
   return convert(unrounded(op, function, dtype, operands.front(), operands.back()), dtype);
 }
 

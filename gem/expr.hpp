@@ -114,6 +114,8 @@ enum class Function : std::uint8_t {
   fmod,
   nextafter,
   remainder,
+  ldexp,  ///< Its exponent is a real too: a whole number that an int can hold.
+  fma,
   // Of an order, which is a number in [0, max_bessel_order], and a real x. For x < 0 they are NaN,
   // except J and I of a whole order.
   bessel_j,

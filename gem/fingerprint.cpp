@@ -66,6 +66,7 @@ Residue fingerprint(const Expr& node, const ExprMap<Residue>& known, Residue unk
     case Op::conditional:  // b + a * (then - b), which is right for a = 0 and a = 1.
       return plus(b, times(a, plus(known.at(node.operand(1)), minus(b))));
     default:
+      if (node.operands().size() > 2) return unknown;
       return mix(mix(mix(~Residue{0}, static_cast<Residue>(node.function())), a), b) % prime;
   }
 }

@@ -46,6 +46,11 @@ struct Numbers {
     const Value &a = operands.front(), &b = operands.back();
     if (node.op() == Op::conditional && a) return as_double(*a) != 0 ? operands[1] : b;
     if (!a || !b) return std::nullopt;
+    if (operands.size() == 3) {
+      const Value& middle = operands[1];
+      if (!middle) return std::nullopt;
+      return calculate(node.op(), node.function(), node.dtype(), std::array{*a, *middle, *b});
+    }
     return calculate(node.op(), node.function(), node.dtype(), std::array{*a, *b});
   }
 

@@ -50,6 +50,16 @@ DType floating_dtype(const Expr& a, const Expr& b) {
   return is_floating(dtype) ? dtype : DType::float64;
 }
 
+Expr fused_multiply_add(Exprs terms) {
+  const DType dtype = floating_dtype(cast(terms[0], common_dtype(terms[0], terms[1])), terms[2]);
+  if (is_complex(dtype)) refuse_complex("fma");
+  for (Expr& term : terms) {
+    if (!term.is_scalar()) throw InputError("fma(): expected scalars, found " + describe(term));
+    term = cast(term, dtype);
+  }
+  return fold(Op::call, dtype, std::move(terms), Function::fma);
+}
+
 void require_same_shape(std::string_view operation, const Expr& a, const Expr& b) {
   if (a.shape() != b.shape()) {
     throw InputError(fmt::format("{}: shapes {} and {} differ", operation, to_string(a.shape()),
@@ -277,6 +287,7 @@ Expr call(Function function, const Exprs& arguments) {
     throw InputError(fmt::format("{}(): expected {} arguments, found {}", name_of(function), arity,
                                  arguments.size()));
   }
+  if (function == Function::fma) return fused_multiply_add(arguments);
   const Expr &a = arguments.front(), &b = arguments.back();
   if (is_bessel(function)) {
     require_bessel_order(function, a);

@@ -110,6 +110,11 @@ DType result_type(const Arrays& arrays) {
   return strong == DType::float32 ? DType::complex64 : weak;
 }
 
+DType floating_type(const Arrays& arrays) {
+  const DType common = result_type(arrays);
+  return is_floating(common) ? common : DType::float64;
+}
+
 Array astype(const Array& a, DType dtype) {
   if (a.dtype() == dtype && !a.is_weak()) return a;
   return unary(a, [&](const Expr& x) { return converted(x, dtype); });
@@ -158,7 +163,8 @@ Array floor_divide(const Array& a, const Array& b) {
     // Not floor(x / y), in which the quotient may round up to a whole number.
     const Expr rest = f(Function::fmod, {x, y});
     const Expr whole = f(Function::rint, {(x - rest) / y});
-    return conditional(equal(y, 0), x / y, conditional(rounds_up(rest, y), whole - 1, whole));
+    const Expr rounded = conditional(rounds_up(rest, y), whole - 1, whole);
+    return conditional(equal(y, 0), x / y, f(Function::copysign, {rounded, x / y}));
   };
   return binary("floor_divide()", a, b, formula, DType::int32);
 }
@@ -168,7 +174,7 @@ Array operator%(const Array& a, const Array& b) {
     if (is_integer(x.dtype())) return floor_remainder(x, y);
     if (is_complex(x.dtype())) refuse_complex("a remainder");
     const Expr rest = f(Function::fmod, {x, y});
-    return conditional(rounds_up(rest, y), rest + y, rest);
+    return f(Function::copysign, {conditional(rounds_up(rest, y), rest + y, rest), y});
   };
   return binary("remainder", a, b, formula, DType::int32);
 }
@@ -234,12 +240,31 @@ Array isfinite(const Array& a) { return !(isnan(a) || isinf(a)); }
 Array signbit(const Array& a) { return copysign(1.0, a) < 0; }
 
 Array call(Function function, const Arrays& arguments) {
-  const DType common = result_type(arguments);
-  const DType dtype = is_floating(common) ? common : DType::float64;
+  const DType dtype = floating_type(arguments);
   return map(name_of(function), arguments, [&](Exprs x) {
     for (Expr& entry : x) entry = cast(entry, dtype);
     return f(function, x);
   });
+}
+
+Array ldexp(const Array& a, const Array& exponents) {
+  if (is_floating(exponents.dtype())) {
+    throw InputError(
+        fmt::format("ldexp(): expected integer exponents, found {}", name_of(exponents.dtype())));
+  }
+  constexpr int out_of_range = 4096;  // It takes any number to 0 or to infinity.
+  const Array clamped = maximum(minimum(exponents, out_of_range), -out_of_range);
+  return call(Function::ldexp, {a, astype(clamped, floating_type({a}))});
+}
+
+std::pair<Array, Array> frexp(const Array& a) {
+  const Array exponents = astype(where(isfinite(a) && a != 0, logb(a) + 1, 0), DType::int32);
+  return {ldexp(a, -exponents), exponents};
+}
+
+std::pair<Array, Array> modf(const Array& a) {
+  const Array whole = trunc(a);
+  return {copysign(where(isinf(a), 0, a - whole), a), whole};
 }
 
 }  // namespace gemcut::arrays

@@ -10,6 +10,8 @@ namespace gemcut::arrays {
 
 /// As `numpy.result_type`.
 DType result_type(const Arrays& arrays);
+/// The same, but float64 in place of booleans and integers.
+DType floating_type(const Arrays& arrays);
 
 /// Any conversion. Towards integers it truncates, and towards reals it drops the imaginary part.
 Array astype(const Array& a, DType dtype);
@@ -106,5 +108,20 @@ inline Array nextafter(const Array& a, const Array& b) {
 inline Array remainder(const Array& a, const Array& b) {
   return call(gem::Function::remainder, {a, b});
 }
+inline Array fma(const Array& a, const Array& b, const Array& c) {
+  return call(gem::Function::fma, {a, b, c});
+}
+inline Array nearbyint(const Array& a) { return rint(a); }
+inline Array lrint(const Array& a) { return astype(rint(a), DType::int64); }
+inline Array lround(const Array& a) { return astype(round(a), DType::int64); }
+/// Of 0, an infinity or a NaN it is the lowest int32.
+inline Array ilogb(const Array& a) { return astype(logb(a), DType::int32); }
+/// The exponents are integers, and take no part in promotion.
+Array ldexp(const Array& a, const Array& exponents);
+inline Array scalbn(const Array& a, const Array& exponents) { return ldexp(a, exponents); }
+/// The mantissas and the exponents.
+std::pair<Array, Array> frexp(const Array& a);
+/// The fractional parts and the whole ones.
+std::pair<Array, Array> modf(const Array& a);
 
 }  // namespace gemcut::arrays
