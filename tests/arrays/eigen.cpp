@@ -70,5 +70,23 @@ TEST_CASE("Solving and inverting pivot, for real and complex matrices", "[arrays
   CHECK_REFUSED(InputError, "expected square matrices", inverse(placeholder("A", {2, 3})));
 }
 
+TEST_CASE("Each order is solved with pivoting, and a singular matrix spoils no other", "[arrays]") {
+  constexpr int count = 9;
+  for (const int order : {1, 2, 7, 17}) {
+    CAPTURE(order);
+    RowMajor a = RowMajor::Random(order * count, order);
+    if (order > 1) a.col(0).head(order - 1).setZero();
+    a.middleRows(order, order).col(0).setZero();
+    const Eigen::VectorXd b = Eigen::VectorXd::Random(order);
+    Eigen::MatrixXd x(count, order);
+    compile({{"x", solve(placeholder("A", {n, order, order}), placeholder("b", {order}))}})(
+        {{"A", a}, {"b", b}, {"x", x}});
+    CHECK_FALSE(x.row(1).allFinite());
+    for (const int e : {0, 2, 7, 8}) {
+      CHECK(a.middleRows(order * e, order).lazyProduct(x.row(e).transpose()).isApprox(b, 1e-10));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace gemcut::test
