@@ -16,6 +16,8 @@
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/domain.hpp>
 
 namespace gemcut::impero {
@@ -166,6 +168,12 @@ class Translator {
         in_range = in_range | (integer(extent) <= constant(0));
       }
       facts_ = facts_ & in_range;
+      // A subscript that is an entry of another such array shows that this one has entries.
+      for (const Expr& subscript : gem::subscripts_of(e)) {
+        if (std::ranges::count(gem::post_order({subscript}), Op::indexed, &Expr::op) > 0) {
+          integer(subscript);
+        }
+      }
     } else if (e.op() == Op::multiply && e.dtype() == gem::DType::int64) {
       // b * floor(a / b) lies in (a - b, a], which bounds a remainder by a run-time size.
       for (const std::size_t side : {0, 1}) {

@@ -40,8 +40,11 @@ class Instance {
       if (found == variables.end()) {
         throw InputError("call(): the kernel has no argument '" + name + "'");
       }
-      images_.emplace(*found, argument.is_weak() ? astype(argument, found->dtype()) : argument);
-      if (is_size(*found)) sizes_.emplace(*found, checked_extent(argument.entry()));
+      if (is_size(*found)) {
+        set_size(*found, checked_extent(argument.entry()));
+      } else {
+        images_.emplace(*found, argument.is_weak() ? astype(argument, found->dtype()) : argument);
+      }
     }
     for (const Expr& variable : variables) infer_sizes(variable);
     for (const Expr& variable : variables) {
@@ -67,6 +70,12 @@ class Instance {
   }
 
  private:
+  /// The first value stands. An extent may be negative and count as zero, but a size may not.
+  void set_size(const Expr& size, const Expr& extent) {
+    const Expr value = greater(simplified(extent), 0);
+    if (sizes_.emplace(size, value).second) images_.emplace(size, value);
+  }
+
   void infer_sizes(const Expr& variable) {
     const auto given = images_.find(variable);
     if (given == images_.end() || given->second.rank() != variable.shape().size()) return;
@@ -76,9 +85,7 @@ class Instance {
       if (extent.terms.size() != 1) continue;
       const auto& [unknown, factor] = extent.terms.front();
       if (unknown.op() != Op::variable || factor < 0) continue;
-      const Expr value =
-          as_extent(gem::floor_divide(simplified(actual[axis] - extent.constant), factor));
-      if (sizes_.emplace(unknown, value).second) images_.emplace(unknown, value);
+      set_size(unknown, gem::floor_divide(simplified(actual[axis] - extent.constant), factor));
     }
   }
 

@@ -70,16 +70,13 @@ Exprs regrouped(std::span<const Expr> extents, std::span<const Index> axes) {
   return subscripts;
 }
 
-/// The entry at `axes` of the arrays laid end to end from `starts`, found by bisection.
-Expr joined(std::span<const Array> arrays, std::span<const Expr> starts, const Indices& axes,
-            std::size_t axis) {
-  if (arrays.size() == 1) {
-    return arrays.front().entry(with_subscript(axes, axis, Expr{axes[axis]} - starts.front()));
-  }
-  const std::size_t half = arrays.size() / 2;
-  const Expr before = joined(arrays.first(half), starts, axes, axis);
-  const Expr after = joined(arrays.subspan(half), starts.subspan(half), axes, axis);
-  return conditional(Expr{axes[axis]} < starts[half], before, after);
+/// The last of the entries whose start `position` has reached, found by bisection.
+Expr picked(std::span<const Expr> entries, std::span<const Expr> starts, const Expr& position) {
+  if (entries.size() == 1) return entries.front();
+  const std::size_t half = entries.size() / 2;
+  const Expr before = picked(entries.first(half), starts, position);
+  const Expr after = picked(entries.subspan(half), starts.subspan(half), position);
+  return conditional(position < starts[half], before, after);
 }
 
 /// The arrays in their common dtype. Throws unless their shapes agree, but for one axis if given.
@@ -193,6 +190,10 @@ Array slice(const Array& a, const std::vector<Slice>& slices) {
   return Array::from_entry(axes, a.entry(subscripts));
 }
 
+Array roll(const Array& a, const Expr& shift) {
+  return a.rank() == 1 ? roll(a, shift, 0) : reshape(roll(reshape(a, {-1}), shift, 0), a.shape());
+}
+
 Array roll(const Array& a, const Expr& shift, int axis) {
   const std::size_t along = checked_axis("roll()", axis, a.rank());
   const Indices axes = indices_for(a.shape());
@@ -207,10 +208,17 @@ Array stack(const Arrays& arrays, int axis) {
   const Arrays items = conformed("stack()", arrays, std::nullopt);
   Indices axes = indices_for(items.front().shape());
   Exprs entries;
-  for (const Array& item : items) entries.push_back(item.entry(axes));
+  Exprs positions;
+  for (const Array& item : items) {
+    positions.emplace_back(entries.size());
+    entries.push_back(item.entry(axes));
+  }
   const Index which{items.size()};
   axes.insert(axes.begin() + std::ptrdiff_t(checked_axis("stack()", axis, axes.size() + 1)), which);
-  return Array::from_entry(axes, list_tensor(entries)(which));
+  // The bounds proof can follow conditions, and integers may be subscripts.
+  return Array::from_entry(axes, is_integer(items.front().dtype())
+                                     ? picked(entries, positions, which)
+                                     : list_tensor(entries)(which));
 }
 
 Array concatenate(const Arrays& arrays, int axis) {
@@ -223,7 +231,12 @@ Array concatenate(const Arrays& arrays, int axis) {
   }
   shape[along] = starts.back();
   const Indices axes = indices_for(shape);
-  return Array::from_entry(axes, joined(items, starts, axes, along));
+  Exprs entries;
+  for (const Array& item : items) {
+    const Expr position = Expr{axes[along]} - starts[entries.size()];
+    entries.push_back(item.entry(with_subscript(axes, along, position)));
+  }
+  return Array::from_entry(axes, picked(entries, starts, axes[along]));
 }
 
 Array pad(const Array& a, const std::vector<std::pair<Expr, Expr>>& widths, const Array& value) {

@@ -23,7 +23,9 @@ struct Slice {
 /// Axes past the last slice are kept whole.
 Array slice(const Array& a, const std::vector<Slice>& slices);
 
-Array roll(const Array& a, const gem::Expr& shift, int axis = 0);
+/// Without an axis, it rolls the entries in row-major order.
+Array roll(const Array& a, const gem::Expr& shift);
+Array roll(const Array& a, const gem::Expr& shift, int axis);
 Array stack(const Arrays& arrays, int axis = 0);
 Array concatenate(const Arrays& arrays, int axis = 0);
 
@@ -31,7 +33,8 @@ Array concatenate(const Arrays& arrays, int axis = 0);
 Array pad(const Array& a, const std::vector<std::pair<gem::Expr, gem::Expr>>& widths,
           const Array& value = false);
 
-/// A gather. The subscripts must be provably in range, as those of an index placeholder are.
+/// A gather, by default of whole rows, as NumPy's `a[subscripts]`. The subscripts must be provably
+/// in range, as those of an index placeholder are.
 Array take(const Array& a, const Array& subscripts, int axis = 0);
 
 /// `base`, with `values[k...]` added to `base[subscripts[k...]]`, as by `numpy.add.at`.

@@ -137,15 +137,56 @@ TEST_CASE("Index data is checked before it is used, and may bound a sum", "[arra
   CHECK(y == List{211, 10, 40});
 }
 
+TEST_CASE("Subscripts may come through other index arrays", "[arrays]") {
+  const gem::Expr cells = size("cells");
+  const Array nodes = index_placeholder("nodes", {cells}, n);
+  const Array next = take(nodes, index_placeholder("next", {cells}, cells));
+  List y(4);
+  compile({{"y", take(x, stack({nodes, next}))}})(
+      {{"x", List{1, 2, 3}}, {"nodes", std::vector{2, 0}}, {"next", std::vector{1, 1}}, {"y", y}});
+  CHECK(y == List{3, 1, 1, 1});
+  CHECK_REFUSED(InputError, "may be out of bounds",
+                loops_of({{"y", take(x, stack({nodes, next + 1}))}}));
+}
+
 TEST_CASE("Outputs are computed in the order of their dependences", "[arrays][target]") {
-  const Kernel kernel = on_target({{"total", sum(x)}, {"flags", x > 4}, {"x", 2 * roll(x, 1)}});
-  List values{1, 2, 3};
+  const Array y = placeholder("y", {n});
+  const Kernel kernel = on_target({{"total", sum(y)}, {"flags", y > 4}, {"y", 2 * roll(x, 1)}});
+  List values(3);
   List total(1);
   std::array<bool, 3> flags{};
-  kernel({{"x", values}, {"total", total}, {"flags", flags}});
+  kernel({{"x", List{1, 2, 3}}, {"y", values}, {"total", total}, {"flags", flags}});
   CHECK(values == List{6, 2, 4});
   CHECK(total == List{12});
   CHECK(flags == std::array{true, false, false});
+}
+
+TEST_CASE("An array has one value, even if it reads what is updated in place", "[arrays]") {
+  // A stage of a low-storage Runge-Kutta method.
+  const Array k = placeholder("k", {n});
+  const Array slope = roll(x, 1) - x;
+  const Array next_k = 2 * k + slope;
+  const Array next_x = x + 10 * next_k;
+  const Kernel stage =
+      compile({{"x", next_x}, {"k", next_k}, {"residual", max(slope)}, {"change", next_x - x}});
+  List xs{1, 2, 4}, ks{1, 1, 1}, residual(1), change(3);
+  stage({{"x", xs}, {"k", ks}, {"residual", residual}, {"change", change}});
+  CHECK(ks == List{5, 1, 0});
+  CHECK(xs == List{51, 12, 4});
+  CHECK(residual == List{3});
+  CHECK(change == List{50, 10, 0});
+  CHECK_REFUSED(InputError, "would overwrite its old value",
+                program_of({{"x", x + k}, {"k", k - x}}));
+}
+
+TEST_CASE("A C kernel may have the name of a function of the C library", "[arrays]") {
+  const auto called = [](const char* name) {
+    return compile({{"y", call({name, "void step(double* y) { *y = 7; }", {{}}}, {})[0]}});
+  };
+  List y(1);
+  called("step")({{"y", y}});
+  CHECK(y[0] == 7);
+  CHECK_REFUSED(EnvironmentError, "implicit declaration", called("advance"));
 }
 
 TEST_CASE("A user's C kernel takes sub-arrays and scalars, and gives several results", "[arrays]") {
@@ -243,6 +284,34 @@ TEST_CASE("Each of C99's functions gives what the interpreter does", "[arrays][t
     values.push_back(call(function, f < int(gem::Function::fdim) ? Arrays{v} : Arrays{u, v}));
   }
   CHECK(compiled_error(program_of({{"y", stack(values)}}), {.device = target()}) == "");
+}
+
+TEST_CASE("fma rounds once, and ldexp, frexp and modf are exact", "[arrays]") {
+  const List values{0.1, -3.75, 0, 5e-324, 1e300, -HUGE_VAL, 1 + 0x1p-52, 7, -1e-310};
+  const std::vector<std::int64_t> exponents{3, -1, 9, 2097, -2060, 1, -1075, 1L << 40, -3};
+  const auto [mantissa, exponent] = frexp(x);
+  const Array k = placeholder("k", {n}, DType::int64);
+  const NamedArrays outputs{
+      {"y", stack({fma(x, 10, -1), ldexp(x, k), mantissa, exponent, modf(x).first}, 1)},
+      {"z", ldexp(x, 2) + fma(x, x, x)}};
+  for (const backends::Device device : devices) {
+    List y(5 * values.size()), z(values.size());
+    compile(outputs, {.device = device})({{"x", values}, {"k", exponents}, {"y", y}, {"z", z}});
+    List expected;
+    for (std::size_t j = 0; j < values.size(); ++j) {
+      const double v = values[j];
+      int power = 0;
+      double whole = 0;
+      const double scaled = std::ldexp(v, int(std::min<std::int64_t>(exponents[j], 9999)));
+      expected.insert(expected.end(), {std::fma(v, 10, -1), scaled, std::frexp(v, &power),
+                                       double(power), std::modf(v, &whole)});
+    }
+    CHECK(y == expected);
+    CHECK(z[7] == 84);
+  }
+  const Array u = placeholder("u", {16}, DType::float32);
+  CHECK(compiled_error(program_of({{"y", fma(u, roll(u, 1), ldexp(u, -30))}})) == "");
+  CHECK_REFUSED(InputError, "expected integer exponents", ldexp(x, x));
 }
 
 }  // namespace

@@ -85,6 +85,8 @@ TEST_CASE("Division rounds down, and a remainder has the divisor's sign", "[arra
     CHECK(entries(floor_divide(a, b)) == List{3, -4, -4, 3, -2});
     CHECK(entries(a % b) == List{1, 1, -1, -1, 0});
   }
+  CHECK(entries(signbit(vector_of({-6, 6}) % vector_of({3, -3}))) == List{0, 1});
+  CHECK(entries(signbit(floor_divide(vector_of({-1, -0.0}), vector_of({-3, 3})))) == List{0, 1});
   CHECK(entries(floor_divide(arange(2), 0) + arange(2) % 0) == List{0, 0});
   CHECK(entries(floor_divide(vector_of({1}), 0.1)) == List{9});
   CHECK(entries(astype(vector_of({-1.7, 2.9, 1e30}), int32)) == List{-1, 2, -0x1p31});
@@ -147,6 +149,7 @@ TEST_CASE("Entries are rearranged as in NumPy", "[arrays]") {
   CHECK(reshape(placeholder("u", {n, 2, 3}), {-1, 3}).shape() == Shape{2 * n, 3});
   CHECK(entries(reshape(arange(2 * n), {n, 2})(1), 3) == List{2, 3});
   CHECK(entries(roll(x, 5), 3) == List{1, 2, 0});
+  CHECK(entries(roll(a, 1)) == List{5, 0, 1, 2, 3, 4});
   CHECK(entries(roll(a, -1, 1)) == List{1, 2, 0, 4, 5, 3});
   CHECK(entries(stack({x, -x}, -1), 2) == List{0, 0, 1, -1});
   CHECK(entries(concatenate({x, vector_of({0.5}), slice(x, {{2}})}), 3) == List{0, 1, 2, 0.5, 2});
@@ -185,6 +188,11 @@ TEST_CASE("A program called from another gives what it gives alone", "[arrays]")
   };
   CHECK(entries(of_row("steps")) == List{1, 3, 14, 18});
   CHECK(entries(of_row("total")) == List{4, 32});
+  const Array w = placeholder("w", {size("m")});
+  const NamedArrays padding{{"padded", pad(w, {{1, 0}}, size("m"))}};
+  const Array tail = slice(1.0 * arange(n), {{3}});
+  CHECK(entries(call(padding, {{"w", tail}}).at("padded"), 1) == List{0});
+  CHECK(entries(call(padding, {{"w", tail}}).at("padded"), 4) == List{1, 3});
   CHECK_REFUSED(InputError, "'scale' is missing", call(callee, {{"v", squares(0)}}));
   CHECK_REFUSED(InputError, "must be float64 of shape (3,)",
                 call(callee, {{"v", arange(3)}, {"scale", 1}}));
