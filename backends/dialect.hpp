@@ -89,6 +89,7 @@ struct Dialect {
   std::optional<Directives> directives{};
   std::optional<GroupSyntax> groups{};
   std::string restrict_keyword = "restrict";
+  coffee::Statements backward_preamble{};  ///< For a file with a loop that runs down an array.
 };
 
 /// C11. Vectors, if the kernel has any, are those of GCC and Clang.

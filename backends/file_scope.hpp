@@ -39,6 +39,7 @@ class FileScope {
 
   /// Adds a macro or a function of a kernel's own.
   void define(coffee::Statement definition) { definitions_.push_back(std::move(definition)); }
+  void note_backward_loop() { has_backward_loop_ = true; }
   /// Whether the code is tuned for a processor, and so may use the extensions of GCC and Clang.
   bool has_extensions() const { return alignment_ != 0; }
 
@@ -48,6 +49,7 @@ class FileScope {
  private:
   const Dialect& dialect_;
   int alignment_;
+  bool has_backward_loop_ = false;
   coffee::Names names_;
   gem::ExprMap<coffee::Expr> tables_;
   std::optional<gem::ExprSet> constant_tables_;

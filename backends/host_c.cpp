@@ -38,6 +38,15 @@ Statement compiler_specifics() {
        Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
+/// Where a loop runs down an array and reads a part of each row, GCC 12's loop vectoriser loads the
+/// whole width of a row from there, which may end past the array. Scalar C is exposed to this too.
+Statement without_loop_vectoriser() {
+  const auto defined = [](const char* macro) { return Call{"defined", {Name{macro}}}; };
+  return IfDirective{Binary{Infix::logical_and, defined("__GNUC__"),
+                            Unary{Prefix::logical_not, defined("__clang__")}},
+                     {Line{R"c(#pragma GCC optimize("no-tree-loop-vectorize"))c"}}};
+}
+
 Statements define_types(const std::vector<VectorType>& types) {
   Statements definitions;
   for (const VectorType& type : types) {
@@ -128,6 +137,7 @@ const Dialect& host_c() {
       .define_function = define_vector_function,
       .shuffle = shuffle,
       .prefetch = "__builtin_prefetch",
+      .backward_preamble = {without_loop_vectoriser()},
   };
   return dialect;
 }

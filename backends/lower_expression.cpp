@@ -59,6 +59,7 @@ coffee::Expr ExpressionLowering::subscript(const gem::Expr& expr) {
   for (const auto& [atom, coefficient] : affine.terms) {
     const gem::Expr term = varies(atom) ? gem::substitute(atom, {{lanes_->index, 0}}) : atom;
     if (term.is_zero()) continue;
+    if (coefficient < 0 && atom.op() == Op::index) file_.note_backward_loop();
     const std::int64_t factor = std::abs(coefficient);
     add(factor == 1 ? lower(term) : factor * lower(term), coefficient < 0);
   }

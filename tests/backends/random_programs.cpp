@@ -105,6 +105,7 @@ TEST_CASE("The random programs hold every operation and function and dtype", "[b
 
 TEST_CASE("Random programs give the interpreter's values on the host", "[backends][random]") {
   for (const std::uint64_t seed : seeds(30)) check_against_interpreter(seed, Device::host);
+  check_against_interpreter(125, Device::host);  // GCC 12 would vectorise it to read past an array.
 }
 
 TEST_CASE("Random contractions give the interpreter's values with items in the lanes",
@@ -162,7 +163,7 @@ TEST_CASE("Generated C draws no warning and iso uses no extension", "[backends][
     command.insert(command.end(), {"-Wno-unused-function", "-Wno-type-limits"});
     if (arch == Arch::iso) {
       command.insert(command.end(), {"-std=c11", "-pedantic-errors"});
-      CHECK(occurrences(source, "__") == 0);
+      CHECK(occurrences(source, "__") == 2 * occurrences(source, "defined(__"));
     }
     const auto [succeeded, output] = backends::run_process(command);
     CHECK(output == "");
