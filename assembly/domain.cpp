@@ -140,13 +140,13 @@ IndexArray Domain::entities(IntegralType type, int subdomain) const {
   if (subdomain != forms::everywhere) {
     if (marked_.contains(type)) return std::make_shared<Indices>();
     throw InputError(
-        fmt::format("the form has a {} integral over subdomain {}, but the domain has no markers "
-                    "or list for it",
+        fmt::format("the form has {} integrals over subdomain {}, but the domain has no markers "
+                    "or list for them",
                     name_of(type), subdomain));
   }
   if (type != IntegralType::cell) {
     throw InputError(fmt::format(
-        "the form has a {} integral, but the domain has no list of such entities", name_of(type)));
+        "the form has {} integrals, but the domain has no list of such entities", name_of(type)));
   }
   auto cells = std::make_shared<Indices>(cell_count());
   std::iota(cells->begin(), cells->end(), 0);

@@ -67,7 +67,7 @@ Element from_recipe(Make make) {
       throw;
     } catch (const std::runtime_error& error) {
       throw InputError(
-          fmt::format("Basix has no such element on a {}: {}", name_of(cell), error.what()));
+          fmt::format("Basix has no such element on {}: {}", with_article(cell), error.what()));
     }
   }};
 }
@@ -77,8 +77,8 @@ Definition create(Family family, Cell cell, int degree, const ElementOptions& op
   constexpr double most_dofs = 10'000;
   if (degree < 0 || std::pow(degree + 1.0, dimension_of(cell)) > most_dofs) {
     throw UnsupportedError(fmt::format(
-        "degree {} on a {} is negative, or past the limit of (degree + 1)^dimension <= {}", degree,
-        name_of(cell), most_dofs));
+        "degree {} on {} is negative, or past the limit of (degree + 1)^dimension <= {}", degree,
+        with_article(cell), most_dofs));
   }
   const bool has_dpc_moments = family == Family::serendipity ||
                                family == Family::brezzi_douglas_marini ||

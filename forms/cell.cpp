@@ -33,6 +33,10 @@ std::string_view name_of(Cell cell) {
   return names.at(static_cast<std::size_t>(cell));
 }
 
+std::string with_article(Cell cell) {
+  return (cell == Cell::interval ? "an " : "a ") + std::string{name_of(cell)};
+}
+
 int dimension_of(Cell cell) { return basix::cell::topological_dimension(basix_type(cell)); }
 
 double volume_of(Cell cell) {

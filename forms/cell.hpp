@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Points {
 };
 
 std::string_view name_of(Cell cell);
+/// "a triangle" or "an interval", for a message.
+std::string with_article(Cell cell);
 int dimension_of(Cell cell);
 inline bool is_simplex(Cell cell) { return cell <= Cell::tetrahedron; }
 inline bool is_box(Cell cell) { return cell == Cell::quadrilateral || cell == Cell::hexahedron; }

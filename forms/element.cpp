@@ -57,8 +57,8 @@ class QuadratureBasis final : public Basis {
 Layout layout_of(const std::shared_ptr<const Basis>& basis, Cell cell, int geometric_dimension) {
   const BasisTraits& traits = basis->traits();
   if (traits.cell != cell) {
-    throw InputError(fmt::format("an element on a {} is put on a mesh whose cell is a {}",
-                                 name_of(traits.cell), name_of(cell)));
+    throw InputError(fmt::format("an element on {} is put on a mesh whose cell is {}",
+                                 with_article(traits.cell), with_article(cell)));
   }
   Layout layout{traits.signature, traits.dof_count, traits.value_shape, {{basis}}, {}};
   layout.hash = traits.hash;

@@ -182,8 +182,8 @@ Cell entity_cell_for(const Mesh& mesh, int dimension, const Options& options) {
   const auto count = std::ranges::count(cells, cell);
   if (count == 0 || (!options.entity_cell && count < std::ssize(cells))) {
     throw InputError(fmt::format(
-        "set the option entity_cell to a shape that the entities of dimension {} of a {} have",
-        dimension, name_of(mesh.cell())));
+        "set the option entity_cell to a shape that the entities of dimension {} of {} have",
+        dimension, with_article(mesh.cell())));
   }
   return cell;
 }
@@ -301,8 +301,8 @@ ElementProgram expression_program(const Expr& expr, const Points& points, std::o
   // Any mesh serves an expression that is on none, since its coordinates are never read.
   const Mesh domain = mesh ? *mesh : Mesh{static_cast<Cell>(std::clamp(points.dimension, 1, 3))};
   if (points.dimension != domain.dimension() && points.dimension != domain.dimension() - 1) {
-    throw InputError(fmt::format("points of dimension {} are neither in a {} nor on its facets",
-                                 points.dimension, name_of(domain.cell())));
+    throw InputError(fmt::format("points of dimension {} are neither in {} nor on its facets",
+                                 points.dimension, with_article(domain.cell())));
   }
   const Place place{domain, entity_cell_for(domain, points.dimension, options), 1, true};
   gem::Shape shape{points.count, *gem::constant_size(value.shape())};

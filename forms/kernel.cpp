@@ -103,14 +103,14 @@ void KernelBase::check(std::span<const Entity> entities, bool may_be_empty) cons
   }
   if (entities.empty() && !may_be_empty) {
     throw InputError(
-        fmt::format("the kernel is for a {} of the cell, so say which", name_of(entity_cell_)));
+        fmt::format("the kernel is for {} of the cell, so say which", with_article(entity_cell_)));
   }
   for (const Entity& entity : entities) {
     if (entity.number >= 0 && entity.number < std::ssize(entity_cells_) &&
         entity_cells_[entity.number] != entity_cell_) {
-      throw InputError(fmt::format("the kernel is for a {}, but entity {} is a {}",
-                                   name_of(entity_cell_), entity.number,
-                                   name_of(entity_cells_[entity.number])));
+      throw InputError(fmt::format("the kernel is for {}, but entity {} is {}",
+                                   with_article(entity_cell_), entity.number,
+                                   with_article(entity_cells_[entity.number])));
     }
   }
 }

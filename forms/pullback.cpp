@@ -66,9 +66,9 @@ const CellMap& Pullback::map_for(const Mesh& mesh, int site, Side side) {
   const int dimension = samples_.field(inputs_.coordinates).space.mesh().geometric_dimension();
   if ((mesh.cell() != here.cell && mesh.cell() != here.entity_cell) ||
       mesh.geometric_dimension() != dimension) {
-    throw InputError(fmt::format("a mesh whose cell is a {} in {} dimensions is used on a {} in {}",
-                                 name_of(mesh.cell()), mesh.geometric_dimension(),
-                                 name_of(here.entity_cell), dimension));
+    throw InputError(fmt::format("a mesh whose cell is {} in {} dimensions is used on {} in {}",
+                                 with_article(mesh.cell()), mesh.geometric_dimension(),
+                                 with_article(here.entity_cell), dimension));
   }
   return map_at(site, side, mesh.dimension());
 }

@@ -22,8 +22,8 @@ bool is_same_point(const Points& a, int p, const Points& b, int q) {
 void require_points_in(Cell cell, const Points& points) {
   if (points.dimension != dimension_of(cell) ||
       std::ssize(points.coordinates) != std::int64_t{points.count} * points.dimension) {
-    throw InputError(fmt::format("{} points in a {} need {} coordinates each, but there are {}",
-                                 points.count, name_of(cell), dimension_of(cell),
+    throw InputError(fmt::format("{} points in {} need {} coordinates each, but there are {}",
+                                 points.count, with_article(cell), dimension_of(cell),
                                  points.coordinates.size()));
   }
 }
@@ -162,8 +162,8 @@ ReferenceCell::ReferenceCell(Cell cell, const Points& vertices) : cell_(cell) {
 
 Element ReferenceCell::element(std::shared_ptr<const Basis> basis) const {
   if (basis->traits().cell != cell_) {
-    throw InputError(fmt::format("a basis on a {} is given for a reference {}",
-                                 name_of(basis->traits().cell), name_of(cell_)));
+    throw InputError(fmt::format("a basis on {} is given for a reference {}",
+                                 with_article(basis->traits().cell), name_of(cell_)));
   }
   return {std::make_shared<MappedBasis>(*this, std::move(basis))};
 }

@@ -16,8 +16,8 @@ Mesh::Mesh(Cell cell, const Element& scalar, std::optional<int> geometric_dimens
   static std::atomic<std::uint64_t> count = 0;
   const int dimension = geometric_dimension.value_or(dimension_of(cell));
   if (dimension < dimension_of(cell) || dimension < 1 || dimension > 3) {
-    throw InputError(fmt::format("a mesh whose cell is a {} cannot lie in {} dimensions",
-                                 name_of(cell), dimension));
+    throw InputError(fmt::format("a mesh whose cell is {} cannot lie in {} dimensions",
+                                 with_article(cell), dimension));
   }
   data_ = std::make_shared<const Data>(
       Data{cell, dimension, vector(scalar).on(cell, dimension), count++});

@@ -33,6 +33,7 @@ std::optional<Points> along(const Points& points, const std::vector<int>& axes,
 
 /// A table of DoF numbers as a subscript: arithmetic if they are in order, and otherwise a look-up.
 gem::Expr as_subscript(const gem::Expr& table, const gem::Indices& indices) {
+  if (const auto only = table.number()) return gem::literal(*only, gem::DType::int64);
   const gem::Expr& literal = table.operand(0);
   const std::vector<gem::Number>& dofs = literal.values();
   const auto is_jump = [](auto& a, auto& b) { return gem::as_double(b) != gem::as_double(a) + 1; };
@@ -88,8 +89,8 @@ Tabulation::Tabulation(std::shared_ptr<const Basis> basis, const Site& site, int
   const Cell cell = basis_->traits().cell;
   if (cell != site.cell && cell != site.entity_cell) {
     throw InputError(fmt::format(
-        "a function on a {} is needed on a {}{}", name_of(cell), name_of(site.entity_cell),
-        site.cell == site.entity_cell ? "" : fmt::format(" of a {}", name_of(site.cell))));
+        "a function on {} is needed on {}{}", with_article(cell), with_article(site.entity_cell),
+        site.cell == site.entity_cell ? "" : fmt::format(" of {}", with_article(site.cell))));
   }
   if (site.indices.size() > 1) product_ = KroneckerBasis::of(*basis_, order);
   if (product_ && !find_slots()) product_.reset();

@@ -13,6 +13,7 @@ namespace {
 std::string misuse(const Expr& node) {
   if (node.op() == Op::multiply) return "is multiplied by itself";
   if (node.op() == Op::divide) return "is a divisor";
+  if (node.op() == Op::call && node.function() == Function::fabs) return "is inside abs()";
   if (node.op() == Op::call) return "is inside " + std::string(name_of(node.function())) + "()";
   return node.dtype() == DType::boolean ? "is compared" : "is inside a tensor operation";
 }

@@ -5,6 +5,7 @@
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/routine.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {
@@ -26,6 +27,22 @@ std::string spell_number(Number number, DType dtype) {
   if (!is_real(dtype)) return fmt::to_string(std::get<std::int64_t>(number));
   const double value = as_double(number);
   return dtype == DType::float32 ? fmt::format("{}f", float(value)) : fmt::to_string(value);
+}
+
+/// Each table becomes a variable whose name is its first entries, since users know no other.
+Expr with_tables_spelt(const Expr& expr) {
+  constexpr std::size_t most_spelt = 4;
+  ExprMap<Expr> names;
+  for (const Expr& node : post_order({expr})) {
+    if (node.op() != Op::literal || node.is_scalar()) continue;
+    std::vector<std::string> entries;
+    for (const Number& value : node.values()) {
+      entries.push_back(entries.size() < most_spelt ? spell_number(value, node.dtype()) : "...");
+      if (entries.size() > most_spelt) break;
+    }
+    names.emplace(node, variable("{" + join(entries) + "}", node.shape(), node.dtype()));
+  }
+  return replace({expr}, names).front();
 }
 
 }  // namespace
@@ -191,7 +208,9 @@ std::string to_string(const Shape& shape) {
 
 std::string describe(const Expr& expr) {
   constexpr std::uint32_t largest_quoted = 24;
-  if (expr.tree_size() <= largest_quoted) return "'" + Printer{}.print(expr) + "'";
+  if (expr.tree_size() <= largest_quoted) {
+    return "'" + Printer{}.print(with_tables_spelt(expr)) + "'";
+  }
   return expr.is_scalar() ? "a scalar expression" : "a tensor expression";
 }
 

@@ -249,7 +249,7 @@ class Translator:
     def _integral(self, integral: Any) -> _core.Integral:
         kind = integral.integral_type()
         if kind not in INTEGRAL_TYPES:
-            raise _core.Error(f"a {kind} integral is not supported")
+            raise _core.Error(f"{kind} integrals are not supported")
         # Other meshes are always met in the same kind of entity, or in their cells.
         for other in integral.extra_domain_integral_type_map().values():
             if other not in (kind, "cell"):

@@ -55,6 +55,8 @@ TEST_CASE_METHOD(Names, "An integral that makes no sense is refused", "[forms]")
   CHECK_REFUSED(InputError, "the form is zero", compile(Form{}));
   CHECK_REFUSED(InputError, "not linear in the trial function", compile(u * u * v * dx));
   CHECK_REFUSED(InputError, "not linear in the test function", compile(sin(v) * dx));
+  CHECK_REFUSED(InputError, "is inside abs()", compile(abs(v) * dx));
+  CHECK_REFUSED(InputError, "cell is an interval", Mesh(Cell::interval, 1, 4));
   CHECK_REFUSED(InputError, "see lhs() and rhs()", compile((u - w) * v * dx));
   CHECK_REFUSED(InputError, "so restrict it", compile(Dx(w, 0) * dS));
   CHECK_REFUSED(InputError, "not in an interior facet integral", compile(minus(w) * ds));

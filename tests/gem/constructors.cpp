@@ -93,6 +93,8 @@ TEST_CASE("Errors name the operation and what was found", "[gem]") {
   CHECK_REFUSED(InputError, "list_tensor(): shapes () and (3,) differ", list_tensor({a, x}));
   CHECK_REFUSED(InputError, "'A' has shape (3, 3), but is given 1 subscripts", A(i));
   CHECK_REFUSED(InputError, "subscript 3 is out of range for axis 1 of 'A'", A(0, 3));
+  CHECK_REFUSED(InputError, "of '{1, 2, 3, 4, ...}'",
+                literal({5}, std::vector{1.0, 2.0, 3.0, 4.0, 5.0})(5));
   CHECK_REFUSED(InputError, "a subscript of 'x' is float64", x(a));
   CHECK_REFUSED(InputError, "index_sum(): expected a scalar, found shape (3,)", index_sum(i, x));
   CHECK_REFUSED(InputError, "the index i is given twice", index_sum({i, i}, x(i)));

@@ -151,6 +151,7 @@ def tensor_product(cell):
         cases[f"{family} matrix"] = (1 + w * w) * inner(grad(u), grad(v)) * d.dx
         cases[f"{family} vector"] = inner(sin(w) * z, grad(v)) * d.dx
         cases[f"{family} functional"] = div(z) * div(grad(w)) * d.dx
+        cases[f"{family} one DoF"] = inner(d.field(element("DG", cell, 0), d.scalar(1))[0], v) * gll
         cases[f"{family} gll"] = inner(grad(w), grad(v)) * gll
         cases[f"{family} collocated"] = inner(u, v) * d.dx(degree=2 * degree - 1, scheme="GLL")
     return cases
