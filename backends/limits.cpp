@@ -6,8 +6,10 @@
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::backends {
+namespace {
 
-void require_within_limits(const gem::Program& program) {
+/// The bytes of its tables, and the number of its operations.
+std::pair<std::int64_t, std::int64_t> size_of_code(const gem::Program& program) {
   std::int64_t bytes = 0;
   std::int64_t operations = 0;
   for (const gem::Expr& node : gem::post_order(roots_of(program))) {
@@ -17,6 +19,18 @@ void require_within_limits(const gem::Program& program) {
       bytes += static_cast<std::int64_t>(node.values().size() * size_of(node.dtype()));
     }
   }
+  return {bytes, operations};
+}
+
+}  // namespace
+
+bool is_within_limits(const gem::Program& program) {
+  const auto [bytes, operations] = size_of_code(program);
+  return bytes <= max_table_bytes && operations <= max_operations;
+}
+
+void require_within_limits(const gem::Program& program) {
+  const auto [bytes, operations] = size_of_code(program);
   if (bytes > max_table_bytes) {
     throw UnsupportedError(fmt::format(
         "the tables of '{}' take {:.1f} MiB, past the limit of {} MiB; lower the degree of an "

@@ -11,7 +11,9 @@ constexpr std::int64_t max_table_bytes = 16 << 20;
 /// Distinct nodes of the graph, each of which becomes about one operation in the C.
 constexpr std::int64_t max_operations = 200'000;
 
-/// Throws an UnsupportedError if the program is past either. It takes time linear in its nodes.
+/// Each takes time linear in the program's nodes.
+bool is_within_limits(const gem::Program& program);
+/// Throws an UnsupportedError if the program is past either.
 void require_within_limits(const gem::Program& program);
 
 }  // namespace gemcut::backends

@@ -60,6 +60,13 @@ class Stages {
     impero::check_structure(kernel);
   }
 
+  /// For a pass that only saves time: its result is passed over if it would break a limit.
+  bool offer(std::string_view stage, gem::Program result) {
+    const bool fits = is_within_limits(result);
+    record(stage, fits ? std::move(result) : program);
+    return fits;
+  }
+
   impero::Kernel take() { return std::move(kernel); }
 
   gem::Program program;
@@ -85,10 +92,10 @@ void simplify(Stages& s, const gem::CostModel& costs) {
   s.record("expand_powers", gem::expand_powers(s.program));
   s.record("split_complex", gem::split_complex(s.program));
   s.record("expand_bessel", gem::expand_bessel(s.program));
-  s.record("preevaluate", gem::preevaluate(s.program, costs));
+  s.offer("preevaluate", gem::preevaluate(s.program, costs));
   s.record("cancel_deltas", gem::cancel_deltas(s.program));
   s.record("share_transposes", gem::share_transposes(s.program, costs));
-  s.record("compress_low_rank", gem::compress_low_rank(s.program, costs));
+  s.offer("compress_low_rank", gem::compress_low_rank(s.program, costs));
 }
 
 bool is_for_a_gpu(const Options& options) {
@@ -107,13 +114,18 @@ bool has_long_loops(const gem::Program& program, const Options& options) {
          std::ranges::any_of(program.outputs, is_sized, &gem::Output::variable);
 }
 
+void order(Stages& s) {
+  if (s.offer("order_contractions", gem::order_contractions(s.program))) return;
+  s.record("order_contractions", gem::order_contractions(s.program, gem::Tables::left_apart));
+}
+
 void schedule(Stages& s, const impero::Target& target, const Options& options) {
   const bool is_long = has_long_loops(s.program, options);
-  s.record("order_contractions", gem::order_contractions(s.program));
+  order(s);
   if (is_long || is_for_a_gpu(options)) {
-    s.record("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
+    s.offer("unroll_sparse_tables", gem::unroll_sparse_tables(s.program));
   }
-  s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  s.offer("unroll_short_sums", gem::unroll_short_sums(s.program));
   require_within_limits(s.program);
   if (is_for_a_gpu(options)) return s.record("schedule", impero::schedule(s.program, false));
   s.record("schedule", impero::schedule(s.program, options.accumulate_into_outputs));
@@ -135,10 +147,10 @@ void schedule(Stages& s, const impero::Target& target, const Options& options) {
 
 /// Where the lanes will hold items, each item's code is scalar.
 void schedule_for_lanes(Stages& s, const Options& options) {
-  s.record("order_contractions", gem::order_contractions(s.program));
-  s.record("unroll_tables", gem::unroll_tables(s.program));
+  order(s);
+  s.offer("unroll_tables", gem::unroll_tables(s.program));
   s.record("share_sweeps", gem::share_sweeps(s.program));
-  s.record("unroll_short_sums", gem::unroll_short_sums(s.program));
+  s.offer("unroll_short_sums", gem::unroll_short_sums(s.program));
   require_within_limits(s.program);
   s.record("schedule", impero::schedule(s.program, false));
   if (is_for_a_gpu(options)) return;
@@ -364,7 +376,8 @@ gem::Program optimise(gem::Program program, const impero::Target& target, int la
   Stages stages{false};
   stages.program = std::move(program);
   simplify(stages, cost_model_for(target, lanes));
-  return gem::order_contractions(stages.program);
+  order(stages);
+  return stages.program;
 }
 
 gem::CostModel cost_model_for(const impero::Target& target, int lanes) {

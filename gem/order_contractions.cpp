@@ -160,18 +160,18 @@ void absorb_tables(Monomial& term) {
 
 }  // namespace
 
-Expr ordered(Contraction contraction, const std::optional<Index>& tile) {
+Expr ordered(Contraction contraction, const std::optional<Index>& tile, Tables tables) {
   if (contraction.terms.empty()) return zeros({}, contraction.dtype);
-  for (Monomial& term : contraction.terms) absorb_tables(term);
+  if (tables == Tables::multiplied) std::ranges::for_each(contraction.terms, absorb_tables);
   return nested(std::move(contraction.terms), contraction.summed, contraction.dtype, tile);
 }
 
-Program order_contractions(const Program& program) {
+Program order_contractions(const Program& program, Tables tables) {
   return with_roots(program, rewrite(roots_of(program), [&](const Expr& node) {
                       auto contraction = contraction_of(node);
                       const bool stays =
                           !contraction || contraction->summed.front() == program.tile;
-                      return stays ? node : ordered(std::move(*contraction), program.tile);
+                      return stays ? node : ordered(std::move(*contraction), program.tile, tables);
                     }));
 }
 

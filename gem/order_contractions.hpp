@@ -11,9 +11,13 @@
 
 namespace gemcut::gem {
 
-Program order_contractions(const Program& program);
+/// Multiplying a table, such as a rule's weights, into another saves time but makes a new one.
+enum class Tables : std::uint8_t { multiplied, left_apart };
+
+Program order_contractions(const Program& program, Tables tables = Tables::multiplied);
 
 /// One contraction in the order that the pass would give it.
-Expr ordered(Contraction contraction, const std::optional<Index>& tile = std::nullopt);
+Expr ordered(Contraction contraction, const std::optional<Index>& tile = std::nullopt,
+             Tables tables = Tables::multiplied);
 
 }  // namespace gemcut::gem

@@ -2,9 +2,11 @@
 #include <fstream>
 
 #include <gemcut/backends/limits.hpp>
+#include <gemcut/gem/order_contractions.hpp>
 
 #include "support/catch.hpp"
 #include "support/child.hpp"
+#include "support/random.hpp"
 
 namespace gemcut::test {
 namespace {
@@ -38,6 +40,23 @@ TEST_CASE("Tables that are too large together are refused", "[backends]") {
     return index_sum(i, (table(1) + x) / (table(2) + x));
   };
   CHECK(is_refused_within_caps(two_tables, "take 16.0 MiB, past the limit of 16 MiB"));
+}
+
+TEST_CASE("No pass makes tables past the limit out of some that fit", "[backends]") {
+  // Multiplied into each of the weights, the table would be there three times.
+  const Index q{768}, i{1024};
+  std::vector<double> entries(768 * 1024);
+  std::ranges::generate(entries, [random = Random{0}]() mutable { return random.between(1, 9); });
+  const Expr table = literal({768, 1024}, entries)(q, i);
+  Program program;
+  for (int k = 0; k < 3; ++k) {
+    const Expr weight = literal({768}, std::vector(&entries[k], &entries[k + 768]))(q);
+    const Expr x = variable("x" + std::to_string(k), {768})(q);
+    program.outputs.push_back(
+        assign(variable("y" + std::to_string(k), {1024})(i), index_sum(q, weight * table * x)));
+  }
+  REQUIRE(!backends::is_within_limits(order_contractions(program)));
+  CHECK_NOTHROW(backends::run_passes(program, backends::target_for(backends::Arch::iso)));
 }
 
 TEST_CASE("Code that is too long is refused", "[backends]") {

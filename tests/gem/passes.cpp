@@ -93,7 +93,7 @@ TEST_CASE("order_contractions factorises a tensor-product sum", "[gem][random]")
   const Expr sum = index_sum({k, l}, B(p, k) * B(q, l) * w(k, l));
   const Program program = order_contractions({{assign(variable("u", {8, 8})(p, q), sum)}});
   CHECK(CostModel{0, 0, 0}.cost(value_of(program)) == 2 * 8 * 8 * 8);
-  check_on_random_programs(order_contractions);
+  check_on_random_programs([](const Program& p) { return order_contractions(p); });
 }
 
 TEST_CASE("preevaluate sums products of tables at compile time", "[gem][random]") {
