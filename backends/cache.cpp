@@ -1,6 +1,5 @@
 // The disk cache.
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <chrono>
 #include <cstdlib>
@@ -9,6 +8,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,6 +71,41 @@ struct WorkFolder {
   fs::path path;
 };
 
+/// An entry's file, which now counts as just used. It is mapped, since most of the time to read a
+/// large one would go on faults in new memory.
+class Entry {
+ public:
+  explicit Entry(const fs::path& path) {
+    // This comes first, so that no sweep takes an entry that has been found.
+    if (utimensat(AT_FDCWD, path.c_str(), nullptr, 0) != 0 && errno == ENOENT) return;
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    size_ = static_cast<std::size_t>(lseek(file, 0, SEEK_END));
+    data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    close(file);
+  }
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+  ~Entry() {
+    if (data_ != MAP_FAILED) munmap(data_, size_);
+  }
+
+  /// Nothing, unless the entry is whole and has this key.
+  std::optional<std::string_view> value_for(std::string_view key) const {
+    if (data_ == MAP_FAILED || size_ < key.size() + seal_bytes) return std::nullopt;
+    const std::string_view all{static_cast<const char*>(data_), size_};
+    const std::string_view value = all.substr(0, size_ - key.size() - seal_bytes);
+    if (all.substr(value.size(), key.size()) != key || !all.ends_with(seal_of(value))) {
+      return std::nullopt;
+    }
+    return value;
+  }
+
+ private:
+  void* data_ = MAP_FAILED;
+  std::size_t size_ = 0;
+};
+
 /// Keeps the most recently used entries that fit, and any that a process may be about to load.
 /// Drafts that killed processes left go too. Others may be removing the same files.
 void sweep(const fs::path& folder, std::uintmax_t room) {
@@ -112,28 +147,18 @@ bool Cache::is_private() const {
 }
 
 std::optional<std::string> Cache::find(std::string_view kind, std::string_view key) const {
-  const fs::path file = path(kind, key);
   if (!is_private()) return std::nullopt;
-  // This comes first, so that no sweep takes an entry that has been found.
-  if (utimensat(AT_FDCWD, file.c_str(), nullptr, 0) != 0 && errno == ENOENT) return std::nullopt;
-  std::string bytes;
-  try {
-    bytes = read_file(file);
-  } catch (const std::system_error&) {
-    return std::nullopt;
-  }
-  if (bytes.size() < key.size() + seal_bytes) return std::nullopt;
-  const std::string_view all = bytes;
-  const std::size_t size = all.size() - key.size() - seal_bytes;
-  if (all.substr(size, key.size()) != key || !all.ends_with(seal_of(all.substr(0, size)))) {
-    return std::nullopt;
-  }
-  bytes.resize(size);
-  return bytes;
+  const Entry entry{path(kind, key)};
+  return std::optional<std::string>{entry.value_for(key)};
 }
 
-void Cache::add(std::string_view kind, std::string_view key,
-                const std::function<void(const fs::path&)>& make) const {
+fs::path Cache::file(std::string_view kind, std::string_view key, const Make& make) const {
+  fs::path found = path(kind, key);
+  if (!is_private() || !Entry{found}.value_for(key)) add(kind, key, make);
+  return found;
+}
+
+void Cache::add(std::string_view kind, std::string_view key, const Make& make) const {
   try {
     fs::create_directories(folder_.parent_path());
     if (mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST) throw_errno();
@@ -189,14 +214,10 @@ std::string remembered(std::string_view kind, std::string key,
 }
 
 std::string read_file(const fs::path& path) {
-  std::ifstream stream{path, std::ios::binary};
+  std::ifstream stream{path, std::ios::binary | std::ios::ate};
   if (!stream) throw_errno();
-  std::string bytes;
-  std::array<char, 1 << 14> chunk;
-  while (stream.read(chunk.data(), chunk.size()).gcount() > 0) {
-    bytes.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
-  }
-  if (stream.bad()) throw_errno();
+  std::string bytes(std::max<std::streamoff>(stream.tellg(), 0), '\0');
+  if (!stream.seekg(0).read(bytes.data(), std::ssize(bytes))) throw_errno();
   return bytes;
 }
 

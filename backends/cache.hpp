@@ -29,8 +29,11 @@ class Cache {
   /// `make` writes the value to the file that it is given, in a folder that it may use as it likes.
   /// The entry then appears atomically. Those least recently used go, to keep the cache within
   /// `$GEMCUT_CACHE_MB`. Throws an EnvironmentError if the cache cannot be written.
-  void add(std::string_view kind, std::string_view key,
-           const std::function<void(const std::filesystem::path&)>& make) const;
+  using Make = std::function<void(const std::filesystem::path&)>;
+  void add(std::string_view kind, std::string_view key, const Make& make) const;
+
+  /// The path of a whole entry, which is added if need be.
+  std::filesystem::path file(std::string_view kind, std::string_view key, const Make& make) const;
 
  private:
   bool is_private() const;

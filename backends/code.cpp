@@ -51,18 +51,19 @@ Code cached_code(gem::Encoder key, const impero::Target& target, const Options& 
   encode(key, target, options);
   std::optional<std::string> bytes = key.finish();
   if (!bytes) return generate();
-  const std::string value = remembered("code", std::move(*bytes), [&] {
+  std::string value = remembered("code", std::move(*bytes), [&] {
     const auto [parameters, source] = generate();
     gem::Encoder entry;
-    entry(source, parameters.size());
+    entry(source.size(), parameters.size());
     for (const auto& [variable, intent] : parameters) entry(variable, intent);
-    return entry.finish().value();
+    return entry.finish().value() + source;
   });
   gem::Decoder entry{value};
   Code code;
-  entry(code.source);
+  const auto source_bytes = entry.next<std::size_t>();
   code.parameters.resize(entry.next<std::size_t>());
   for (auto& [variable, intent] : code.parameters) entry(variable, intent);
+  code.source = std::move(value.erase(0, value.size() - source_bytes));  // Cheaper than a copy.
   return code;
 }
 

@@ -43,8 +43,7 @@ fs::path build_library(const std::string& source, const BuildOptions& options) {
     run_compiler(link);
   };
   // The loader ignores the key and the checksum that follow the library in its entry.
-  if (!cache.find("so", key)) cache.add("so", key, build);
-  return cache.path("so", key);
+  return cache.file("so", key, build);
 }
 
 bool compiler_has(const std::string& flag) {
