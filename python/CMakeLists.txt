@@ -1,4 +1,5 @@
-nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS module.cpp bind_assembly.cpp bind_einsum.cpp bind_language.cpp)
+nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS module.cpp bind_assembly.cpp bind_einsum.cpp
+                    bind_interpreter.cpp bind_language.cpp)
 target_link_libraries(_core PRIVATE gemcut::assembly)
 target_compile_definitions(_core PRIVATE GEMCUT_VERSION="${PROJECT_VERSION}")
 gemcut_warnings(_core)

@@ -16,6 +16,7 @@
 
 #include "bind_assembly.hpp"
 #include "bind_einsum.hpp"
+#include "bind_interpreter.hpp"
 #include "bind_language.hpp"
 
 namespace gemcut::python {
@@ -199,6 +200,7 @@ NB_MODULE(_core, module) {
   gemcut::python::bind_language(module);
   gemcut::python::bind_forms(module);
   gemcut::python::bind_writer(module);
+  gemcut::python::bind_interpreter(module);
   gemcut::python::bind_einsum(module);
   gemcut::python::bind_assembly(module);
 }

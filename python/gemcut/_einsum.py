@@ -19,6 +19,8 @@ def einsum(subscripts: Any, *arrays: Any, target: str = "host") -> Any:
     engine = _engine_for(target)
     if not isinstance(subscripts, str):
         subscripts, arrays = _as_text(subscripts, arrays)
+    if not subscripts.isascii():  # The core names the fault, but takes no lone surrogate.
+        subscripts = subscripts.encode(errors="replace").decode()
     result = engine.run(subscripts, arrays)
     if result is not None:
         return result

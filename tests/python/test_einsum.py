@@ -1,16 +1,13 @@
 """gemcut.einsum against numpy.einsum."""
 
-import os
 import random
 
 import numpy as np
 import pytest
+from seeds import seeds
 
 import gemcut
 from gemcut._einsum import _engine_for
-
-ROUNDS = int(os.environ.get("GEMCUT_TEST_ROUNDS", "1"))
-FIRST_SEED = int(os.environ.get("GEMCUT_TEST_FIRST_SEED", "0"))
 
 
 def check(subscripts, *arrays, target="host"):
@@ -68,7 +65,7 @@ def random_einsum(seed):
     return subscripts, *arrays
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 25 * ROUNDS))
+@pytest.mark.parametrize("seed", seeds(25))
 def test_random_einsums_agree_with_numpy(seed):
     check(*random_einsum(seed))
 
@@ -161,28 +158,31 @@ def test_bad_subscripts_are_refused_as_numpy_refuses_them(subscripts, shapes, me
         gemcut.einsum(subscripts, *arrays)
 
 
-def test_the_parser_accepts_just_what_numpy_does():
+def random_subscripts(rng):
+    """Mostly tokens, with some arbitrary bytes."""
+    tokens = [b"i", b"j", b"K", b"...", b",", b"->", b" ", b".", b"-", b">", None]
+    drawn = rng.choices(tokens, [5, 4, 2, 3, 3, 2, 1, 0.2, 0.2, 0.1, 0.7], k=rng.randint(0, 8))
+    return b"".join(token or rng.randbytes(rng.choice([1, 1, 1, 9])) for token in drawn)
+
+
+@pytest.mark.parametrize("seed", seeds(1))
+def test_the_parser_accepts_just_what_numpy_does(seed):
     """The operands are empty, so nothing is compiled."""
-    rng = random.Random(0)
+    rng = random.Random(seed)
     accepted = 0
     for _ in range(20_000):
-        text = "".join(
-            rng.choices(
-                ["i", "j", "K", "...", ",", "->", " ", ".", "-"],
-                [5, 4, 2, 3, 3, 2, 1, 0.2, 0.2],
-                k=rng.randint(0, 7),
-            )
-        )
-        arrays = [np.ones((0,) * rng.randint(1, 2)) for _ in range(text.count(",") + 1)]
+        raw = random_subscripts(rng)
+        text = rng.choice([raw, raw.decode("utf-8", "surrogateescape")])
+        arrays = [np.ones((0,) * rng.randint(1, 2)) for _ in range(raw.count(b",") + 1)]
         try:
-            np.einsum(text, *arrays)
-        except ValueError:
+            np.einsum(raw.replace(b"\0", b"?"), *arrays)  # It would stop reading at a null byte.
+        except (ValueError, OverflowError):  # The second is from its message for a high byte.
             with pytest.raises(ValueError, match="einsum"):
                 gemcut.einsum(text, *arrays)
         else:
             check(text, *arrays)
             accepted += 1
-    assert accepted > 1000
+    assert accepted > 500
 
 
 def test_targets():

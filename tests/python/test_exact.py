@@ -254,3 +254,12 @@ def test_a_sum_of_hundreds_of_terms():
     d = Domain("interval", quadrature=1)
     form = sum(ufl.sin(k * d.x[0]) / k for k in range(1, 801)) * d.dx
     close(evaluate(form), sum(math.sin(k / 2) / k for k in range(1, 801)))
+
+
+@pytest.mark.parametrize("size", [ufl.CellDiameter, ufl.Circumradius, ufl.MinCellEdgeLength])
+def test_a_shape_derivative_varies_the_size_of_a_cell(size):
+    """Stretched by t, a length times an area grows by t ** 3."""
+    d = Domain("triangle")
+    form, nodes = size(d.mesh) * d.dx, [(0, 0), (2, 0.5), (0.25, 1)]
+    gradient = ufl.derivative(form, d.x, ufl.TestFunction(d.space(d.vector(1))))
+    close(evaluate(gradient, nodes=nodes) @ np.ravel(nodes), 3 * evaluate(form, nodes=nodes))

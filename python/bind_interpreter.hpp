@@ -1,0 +1,11 @@
+// Binds the evaluation of forms by gem's interpreter, which no pass and no C compiler has a part
+// in.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace gemcut::python {
+
+void bind_interpreter(nanobind::module_& module);
+
+}  // namespace gemcut::python
