@@ -1,6 +1,6 @@
 // The host's C compiler: which it is, and how it is run.
 #include <fstream>
-#include <iterator>
+#include <iomanip>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -67,7 +67,8 @@ Command compiler() {
     return {text};  // One path, whatever spaces it holds.
   }
   std::istringstream stream{text};
-  const Command words{std::istream_iterator<std::string>{stream}, {}};
+  Command words;
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
   return words.empty() ? Command{"cc"} : words;
 }
 

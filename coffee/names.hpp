@@ -17,8 +17,8 @@ std::string identifier_characters(std::string_view text);
 /// The same for a symbol that users link to, which keeps the letters beyond ASCII.
 std::string symbol_characters(std::string_view text);
 
-/// Hands out identifiers that differ from each other, from the keywords of C and OpenCL C, and
-/// from the macros and types of their standard headers.
+/// Hands out identifiers that differ from each other, from the keywords of C, OpenCL C and
+/// CUDA, and from the macros and types of their standard headers.
 class Names {
  public:
   /// An unused identifier as close to `wish` as may be.

@@ -60,6 +60,7 @@ add_subdirectory(coffee)
 if(GEMCUT_FORMS)
   add_subdirectory(forms)
   add_subdirectory(assembly)
+  add_subdirectory(embedding)
 endif()
 if(GEMCUT_PYTHON)
   add_subdirectory(manual)  # pytest runs its programs.

@@ -127,6 +127,7 @@ TEST_CASE("Fresh names are distinct identifiers and never keywords", "[coffee]")
     CHECK(seen.insert(name).second);
   }
   CHECK(names.fresh("kappa") == "kappa");
+  CHECK(symbol_characters("λ×é 質量\xff\xce") == "λ_é_質量_");
 }
 
 }  // namespace

@@ -214,6 +214,14 @@ def test_changes_in_place_are_seen(target):
         assert_close(matrix.toarray(), expected)
 
 
+@pytest.mark.parametrize("name", ["double", 'é "*/\n#error', "x"])
+def test_functions_may_have_any_name(name):
+    space, u, v = arguments(distorted("triangle"), ("P", 1))
+    f, g = function(space), function(space, 2)
+    f.name = g.name = name
+    check((f * inner(u, v) + g * inner(grad(u), grad(v))) * dx)
+
+
 def test_scipy_solves_with_it():
     space, u, v = arguments(distorted("triangle", 6), ("P", 2))
     bc = fem.dirichletbc(0.0, fem.locate_dofs_geometrical(space, lambda x: x[0] < 0.1), space)

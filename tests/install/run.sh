@@ -66,7 +66,7 @@ build_examples() {
 with_built_package() { PYTHONPATH=$root/build/dev/python "$@"; }
 
 step_install() {
-  with_built_package build_examples "$prefix" from_install "-DPython_EXECUTABLE=$python"
+  with_built_package build_examples "$prefix" "from install" "-DPython_EXECUTABLE=$python"
 }
 
 step_archive() {

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import basix
 import basix.ufl
@@ -13,6 +14,7 @@ from test_sweep import GROUPS
 
 from gemcut import _core
 from gemcut.dolfinx import compile_expressions, compile_forms
+from gemcut.translate import Translator
 from gemcut.ufcx import core_options, named_expression, named_form
 
 
@@ -36,6 +38,25 @@ def test_a_form_that_another_process_compiled_is_a_hit(tmp_path):
     assert entries(tmp_path) == before
     compile_forms([mass()], {"scalar_type": np.float32}, cache_dir=tmp_path)
     assert len(entries(tmp_path)) == 4
+
+
+def test_an_operator_that_cpp_compiled_is_a_hit(tmp_path, monkeypatch):
+    monkeypatch.setenv("GEMCUT_CACHE_DIR", str(tmp_path))
+    tests = Path(_core.__file__).parents[2] / "tests/gemcut_tests"
+    subprocess.run([tests, "Filling a cache for Python"], check=True)
+    before = entries(tmp_path)
+    assert {".code", ".so"} <= {path.suffix for path in before}
+
+    (v,) = mass().arguments()
+    a = ufl.TrialFunction(v.ufl_function_space()) * v * ufl.dx
+    translator = Translator([a.integrals()[0].integrand()], {})
+    coordinates, cells, y = np.array([[0.0], [3.0]]), np.array([[0, 1]], np.int32), np.zeros(2)
+    domain = _core.Domain(translator.mesh(a.ufl_domain()), coordinates, cells)
+    dofs = _core.Dofs(domain, translator.space(v), cells, 2)
+    _core.Operator(translator.form(a), domain, dofs, dofs, [], y, "host", 1).apply(np.ones(2), y)
+    assert y == pytest.approx([1.5, 1.5])
+    # Python's elements are other objects than C++'s, so only the form is analysed anew.
+    assert {path.suffix for path, _ in entries(tmp_path).items() - before.items()} <= {".integral"}
 
 
 def test_expressions_at_other_points_have_their_own_kernels(tmp_path):

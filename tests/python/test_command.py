@@ -270,6 +270,21 @@ def test_a_files_name_is_cleaned_as_ffcx_cleans_it(name, stem):
     assert load(stem, f"form_{stem}_a").rank == 2
 
 
+@pytest.mark.parametrize("target", ["host", "opencl", "cuda"])
+def test_paths_and_names_may_hold_anything(target):
+    odd = "é \"'* {0}\n#error"
+    Path(odd).mkdir()
+    names = f"globals()[{odd + '*/'!r}], globals()['kernel'] = f, kappa\ndel f, kappa\n"
+    Path(odd, f"{odd}.py").write_text(POISSON + names + "forms = [λ := a, L]\ndel a")
+    options = ["--target", target, "-d", f"{odd}/out put", "-o", "a stem", "-n", odd + "*/"]
+    assert main([*options, "-i", f"{odd}/{odd}.py"]) == 0
+    sources = sorted(Path(odd, "out put").glob("a stem*.c*"))
+    assert len(sources) == (1 if target == "host" else 2)
+    for source in sources:  # A name that left its comment or its string would end the run.
+        command = [INCLUDE, "-fsyntax-only"] if target == "host" else ["-E", "-x", "c"]
+        subprocess.run(["cc", *command, source], check=True, capture_output=True)
+
+
 def test_functions_may_have_names_that_mean_something_in_c():
     names = ["A", "I", "NULL", "c", "coordinates", "double", "entity", "exp", "free", "i", "int"]
     names += ["q", "restrict", "scratch", "w", "λ", "μ"]

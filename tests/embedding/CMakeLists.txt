@@ -1,0 +1,5 @@
+target_sources(gemcut_tests PRIVATE
+  names.cpp
+  process.cpp
+  repeatable.cpp
+)
