@@ -56,6 +56,7 @@ Set operator<(const Function& a, const Function& b) {
 Set operator<=(const Function& a, const Function& b) {
   return Set{isl_pw_aff_le_set(a.take(), b.take())};
 }
+bool is_empty(const Set& set) { return isl_set_is_empty(set.get()) == isl_bool_true; }
 
 class Translator {
  public:
@@ -111,10 +112,32 @@ class Translator {
     }
     const bool compares = e.op() == Op::less || e.op() == Op::less_equal || e.op() == Op::equal;
     if (!compares || !is_integer(e.operand(0).dtype())) return constant(0) < unknown(e);
+    if (e.op() == Op::equal) return equal(e.operand(0), e.operand(1));
     const Function a = integer(e.operand(0));
     const Function b = integer(e.operand(1));
-    if (e.op() == Op::equal) return (a <= b) & (b <= a);
     return e.op() == Op::less ? a < b : a <= b;
+  }
+
+  /// The part of `set` where loads from one array are equal if their subscripts are. Each pair may
+  /// double its pieces, so this is kept for when the other facts do not suffice.
+  Set with_like_loads_equal(Set set) {
+    constexpr int most_pairs = 6;
+    const gem::Exprs loads = unknowns_;
+    int pairs = 0;
+    for (auto a = loads.begin(); a != loads.end(); ++a) {
+      for (auto b = loads.begin(); b != a && a->op() == Op::indexed && is_integer(a->dtype());
+           ++b) {
+        if (b->op() != Op::indexed || b->operand(0) != a->operand(0) || ++pairs > most_pairs) {
+          continue;
+        }
+        Set holds = equal(*a, *b);
+        for (std::size_t k = 1; k < a->operands().size(); ++k) {
+          holds = holds | ~equal(a->operand(k), b->operand(k));
+        }
+        set = set & holds;
+      }
+    }
+    return set;
   }
 
   std::string describe(const Point& point, const Set& set) const {
@@ -145,6 +168,12 @@ class Translator {
     if (e.op() == Op::multiply) return e.operand(0).as_integer().has_value();
     if (e.op() == Op::floor_divide) return e.operand(1).as_integer() > 0;
     return e.op() == Op::add || e.op() == Op::negate;
+  }
+
+  Set equal(const Expr& x, const Expr& y) {
+    const Function a = integer(x);
+    const Function b = integer(y);
+    return (a <= b) & (b <= a);
   }
 
   Function constant(std::int64_t value) const {
@@ -221,7 +250,7 @@ std::optional<std::string> Domain::escape(const Expr& subscript, const Expr& ext
   Translator& translator = *state_->translator;
   const Set outside = ~translator.within(subscript, extent);
   const Set escapes = state_->iterations & translator.facts() & outside;
-  if (isl_set_is_empty(escapes.get()) == isl_bool_true) return std::nullopt;
+  if (is_empty(escapes) || is_empty(translator.with_like_loads_equal(escapes))) return std::nullopt;
   return translator.describe(Point{isl_set_sample_point(escapes.take())}, escapes);
 }
 

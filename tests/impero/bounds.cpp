@@ -49,6 +49,13 @@ TEST_CASE("An index array is known to lie below its bound", "[impero]") {
   CHECK_NOTHROW(prove(conditional(logical_and(0 <= any + 1, any + 1 < n), x(any + 1), 0)));
 }
 
+TEST_CASE("A guard on an entry holds for it under another subscript that is equal", "[impero]") {
+  const Expr dofs = index_array("dofs", {n}, m);
+  const Expr same = dofs(conditional(i < n, i, 0)), other = dofs(conditional(0 < i, i - 1, 0));
+  CHECK_NOTHROW(prove(conditional(dofs(i) < n, x(same), 0)));
+  CHECK_REFUSED(InputError, "may be out of bounds", prove(conditional(dofs(i) < n, x(other), 0)));
+}
+
 TEST_CASE("An index array that may be empty proves nothing about its bound", "[impero]") {
   const Expr u = variable("u", {m}), dof = index_array("dof", {n}, m);
   const Expr value = conditional(0 < n, u(dof(0)), u(0));
