@@ -28,6 +28,7 @@
 #include <gemcut/impero/block_products.hpp>
 #include <gemcut/impero/device_memory.hpp>
 #include <gemcut/impero/join.hpp>
+#include <gemcut/impero/mark_unrolled.hpp>
 #include <gemcut/impero/merge_outer_loops.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/promote_arrays.hpp>

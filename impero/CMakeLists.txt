@@ -22,6 +22,7 @@ gemcut_library(impero
   listing.cpp
   liveness.cpp
   loop_tree.cpp
+  mark_unrolled.cpp
   merge_outer_loops.cpp
   narrow.cpp
   nest.cpp

@@ -154,24 +154,6 @@ class GroupPlacer {
   Block global_;
 };
 
-void unroll_for(const gem::ExprSet& privates, Block& block) {
-  constexpr double most_written = 4000;
-  for (Statement& statement : block) {
-    auto* loop = std::get_if<Loop>(&statement);
-    if (loop == nullptr) continue;
-    unroll_for(privates, loop->body);
-    bool steps = false;
-    for_each<Store>(loop->body, [&](const Store& store) {
-      steps = steps || std::ranges::any_of(accesses_of(store), [&](const Expr& access) {
-                return privates.contains(gem::array_of(access)) && access.depends_on(loop->index);
-              });
-    });
-    if (steps && loop->index.extent().number() && weight_of({*loop}) <= most_written) {
-      loop->role = Loop::Role::unrolled;
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Allocate*> shared_allocations(Block& block) {
@@ -217,14 +199,6 @@ Kernel pad_local_arrays(Kernel kernel) {
       offset = offset + std::int64_t(strides[axis]) * node.operand(axis);
     }
     return gem::indexed(found->second, Exprs{gem::Affine{offset}.to_expr()});
-  });
-  return kernel;
-}
-
-Kernel mark_unrolled(Kernel kernel) {
-  for_each<Loop>(kernel.body, [](Loop& loop) {
-    if (loop.role != Loop::Role::work_item || &innermost(loop) != &loop) return;
-    unroll_for(allocated_in(loop.body), loop.body);
   });
   return kernel;
 }

@@ -18,10 +18,6 @@ Kernel place_in_groups(Kernel kernel, const GroupLimits& limits, bool reuse = tr
 /// in different banks. It follows `insert_barriers`, which needs their axes.
 Kernel pad_local_arrays(Kernel kernel);
 
-/// Asks for the loops that step through private arrays to be unrolled, which puts those in
-/// registers.
-Kernel mark_unrolled(Kernel kernel);
-
 /// The tables for constant memory, which is fast only where all work-items read one entry.
 gem::ExprSet uniform_tables(const Kernel& kernel, std::int64_t most_bytes);
 
