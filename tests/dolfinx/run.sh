@@ -12,4 +12,15 @@ bash tests/dolfinx/install.sh
 
 unset PYTHONPATH
 # FFCx's kernels are built by the environment's compiler, which must be on the path.
-PATH=$prefix/bin:$PATH "$prefix/bin/python" -m pytest tests/dolfinx "$@"
+PATH=$prefix/bin:$PATH
+"$prefix/bin/python" -m pytest tests/dolfinx "$@"
+
+on_opencl() {
+  GEMCUT_TEST_TARGET=opencl GEMCUT_MAPPING=$1 \
+    "$prefix/bin/python" -m pytest -q tests/dolfinx/test_operator.py
+}
+if (($# == 0)); then
+  on_opencl cpu &
+  on_opencl gpu
+  wait $!
+fi

@@ -1,18 +1,16 @@
 """The suite's batched kernels on the device that $GEMCUT_TEST_TARGET names, against the host's."""
 
-import os
-
 import numpy as np
 import pytest
 from cells import cell_of, entity_types, random_place
 from compare import random_values
 from descriptors import INTEGRAL_TYPES
 from suite import CASES
+from target import TARGET
 
 from gemcut import _core
 from gemcut.ufcx import core_options, named_form
 
-TARGET = os.environ.get("GEMCUT_TEST_TARGET", "host")
 COUNT = 37  # More than a warp, and a prime, so the last group is never full.
 REAL_ONLY = ("neo_hookean", "holzapfel")  # They do not conjugate their test functions.
 

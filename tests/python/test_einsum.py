@@ -5,12 +5,13 @@ import random
 import numpy as np
 import pytest
 from seeds import seeds
+from target import TARGET
 
 import gemcut
 from gemcut._einsum import _engine_for
 
 
-def check(subscripts, *arrays, target="host"):
+def check(subscripts, *arrays, target=TARGET):
     expected = np.einsum(subscripts, *arrays)
     found = gemcut.einsum(subscripts, *arrays, target=target)
     assert type(found) is type(expected)
@@ -65,6 +66,7 @@ def random_einsum(seed):
     return subscripts, *arrays
 
 
+@pytest.mark.target
 @pytest.mark.parametrize("seed", seeds(25))
 def test_random_einsums_agree_with_numpy(seed):
     check(*random_einsum(seed))
@@ -73,7 +75,7 @@ def test_random_einsums_agree_with_numpy(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1000, 1250))
 def test_more_random_einsums_agree_with_numpy(seed):
-    check(*random_einsum(seed), target="opencl" if seed % 25 == 0 else "host")
+    check(*random_einsum(seed))
 
 
 BATCHED = [
@@ -84,10 +86,11 @@ BATCHED = [
 ]
 
 
+@pytest.mark.target
 @pytest.mark.parametrize("case", BATCHED, ids=lambda case: case[0])
 def test_one_kernel_serves_every_batch(case):
     subscripts, *shapes = case
-    engine = _engine_for("host")
+    engine = _engine_for(TARGET)
     before = engine.kernel_count()
     sizes = [200, 1001, 4099] + ([1, 2, 7, 8, 9, 64] if "->e" in subscripts else [])
     for count in sizes:
@@ -95,14 +98,16 @@ def test_one_kernel_serves_every_batch(case):
     assert engine.kernel_count() <= before + 1
 
 
+@pytest.mark.target
 def test_an_axis_that_keeps_changing_becomes_a_size():
-    engine = _engine_for("host")
+    engine = _engine_for(TARGET)
     before = engine.kernel_count()
     for count in range(2, 40):
         check("i,i", filled((count,), "l"), filled((count,), "l", 1))
     assert engine.kernel_count() <= before + 4
 
 
+@pytest.mark.target
 def test_large_products_and_long_sums():
     check("ij,kj", filled((203, 530)), filled((141, 530)))
     check("ij,jk", filled((35, 35)), filled((35, 401)))
@@ -110,6 +115,7 @@ def test_large_products_and_long_sums():
     check("ij->j", filled((1001, 133)))
 
 
+@pytest.mark.target
 def test_operands_that_need_converting():
     check(",i", 2, [1.5, 2.5])
     check("i,i", np.full(3, 100, np.int8), np.full(3, 100, np.int8))
@@ -122,6 +128,7 @@ def test_operands_that_need_converting():
         gemcut.einsum("i", np.array([None]))
 
 
+@pytest.mark.target
 def test_the_result_is_new_and_an_empty_sum_is_zero():
     a = np.arange(4.0)
     assert not np.shares_memory(gemcut.einsum("i", a), a)
