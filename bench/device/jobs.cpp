@@ -68,7 +68,10 @@ Work contraction(const Case& c, std::int64_t elements) {
   std::map<std::string, int> widths{
       {"a", volume(c.a)}, {"b", volume(c.b)}, {"s", volume(c.shared)}};
   std::erase_if(widths, [&](const auto& w) { return c.operands.find(w.first) == c.operands.npos; });
-  return array_work(result_of(c, shared), widths, c.flops, elements);
+  const arrays::Array y = result_of(c, shared);
+  const auto zeros = double(std::ranges::count(shared, 0));
+  return array_work(y, widths, c.flops * (1 - zeros / std::max<double>(shared.size(), 1)),
+                    elements);
 }
 
 Work element_matrices(forms::Cell cell, int degree, int copies_of_space, std::int64_t elements) {
@@ -174,15 +177,16 @@ Work bake_off(int problem, int degree, std::int64_t dofs) {
 
 std::vector<Job> probes(std::int64_t size) {
   const arrays::Array a = arrays::placeholder("a", {arrays::size("n")});
-  constexpr int chains = 8, steps = 64;
+  // The chains are short, so that a CPU sees several at once.
+  constexpr int chains = 48, steps = 12;
   const auto multiply_and_add = [=] {
     arrays::Array sum = a;
     for (int chain = 1; chain <= chains; ++chain) {
       arrays::Array x = a;
-      for (int step = 0; step < steps; ++step) x = x * a + chain / 8.0;
+      for (int step = 0; step < steps; ++step) x = x * a + double(chain) / chains;
       sum = sum + x;
     }
-    return array_work(sum, {{"a", 1}}, 2 * chains * steps, size / 8);
+    return array_work(sum, {{"a", 1}}, chains * (2 * steps + 1), size / 8);
   };
   return {{"Copy",
            [=] {
