@@ -11,7 +11,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-PAGES.remove(ROOT / "docs/devices.md")  # Its blocks are not yet marked.
 PROJECT_PAGE = ROOT / "docs/embedding.md"
 FENCE = re.compile(r"^```([^\n`]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 END_OF_BLOCK = "\f"  # A C++ program prints this after each of its blocks.
