@@ -15,7 +15,7 @@ class CompiledActions {
   explicit CompiledActions(int threads) : threads_(threads) {}
 
   template <class Store>
-  void add(Action action, const Dofs& rows, Store store) {
+  void add(Action&& action, const Dofs& rows, Store store) {
     auto& [program, split, lanes] = action;
     program.store(split.once);
     std::optional<Kernel> setup;

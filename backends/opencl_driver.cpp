@@ -98,7 +98,7 @@ class OpenCLDriver final : public Driver {
 
   Module load(const std::string& source) const override {
     return translating_errors([&] {
-      const auto built = [&](cl::Program program) {
+      const auto built = [&](const cl::Program& program) {
         program.build({device_}, "-w");
         return std::make_shared<cl::Program>(program);
       };

@@ -50,7 +50,7 @@ Array scattered(DType dtype) {
 }
 
 /// The reals are past a GPU's constant memory, and work-items differ in where they read the others.
-Array with_large_tables() {
+[[maybe_unused]] Array with_large_tables() {
   std::vector<double> reals(9000), integers(7), flags(7);
   for (std::size_t k = 0; k < reals.size(); ++k) reals[k] = std::sin(double(k * k));
   for (std::size_t k = 0; k < 7; ++k) flags[k] = (integers[k] = double(k * k % 7)) > 1 ? 1 : 0;
