@@ -37,10 +37,11 @@ Statement define_vector_function(const std::string& name, Function function, Vec
   }
   const Call head{name, parameters};
   Define by_lanes{head, Cast{Value{type.name()}, Braces{std::move(lanes)}}};
-  // Compilers make single instructions of the first two, and libmvec lacks the others.
+  // Compilers make single instructions of the first two, and libmvec lacks the others. Doubles
+  // in a kernel of floats may be wider than any register.
   const int bytes = type.lanes * static_cast<int>(size_of(type.dtype));
   if (function == Function::sqrt || function == Function::copysign || function > Function::log10 ||
-      bytes < 16) {
+      bytes < 16 || bytes > 64) {
     return by_lanes;
   }
 
