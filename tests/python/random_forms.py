@@ -334,7 +334,8 @@ class RandomForm:
         kinds = ["dx"] * 8 + ["ds"] * 3
         if self.has_one_facet_shape or self.beyond_ffcx:
             kinds += ["dS"] * 3
-        if self.d.cell != "pyramid":  # Gradients are singular at the apex.
+        # Gradients are singular at a pyramid's apex. On prisms FFCx loses these after a facet's.
+        if self.has_one_facet_shape or (self.beyond_ffcx and self.d.cell == "prism"):
             kinds += ["dP"] + ["dr"] * (self.d.cell != "interval")
         return kinds
 
