@@ -1,4 +1,4 @@
-// gemcut::backends: turns a program into C or OpenCL C, and builds and runs it.
+// gemcut::backends: turns a program into C, OpenCL C or CUDA, and builds and runs it.
 #pragma once
 
 #include <gemcut/backends/device_array.hpp>

@@ -62,7 +62,7 @@ class Executable {
     return runtime_->parameters[k].intent != impero::Parameter::Intent::out;
   }
 
-  /// The generated C or OpenCL C.
+  /// The generated C, OpenCL C or CUDA.
   const std::string& source() const { return runtime_->source; }
 
  private:

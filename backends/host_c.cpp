@@ -18,8 +18,7 @@ Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::mov
 ///
 /// GCC 12 has two faults with vector types, and neither touches C without them:
 /// - Predictive commoning loses additions where the vectors that one iteration stores partly
-/// overlap
-///   those of the next, as in `y[i + j] += x[i]`.
+///   overlap those of the next, as in `y[i + j] += x[i]`.
 /// - With AVX-512, if-conversion takes the scalar `c` of `c ? a * b : d` for a mask, which selects
 ///   only lane 0. That loop is kept if the straight-line vectoriser then changes any part of it.
 ///

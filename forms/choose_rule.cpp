@@ -79,8 +79,7 @@ Rule choose_rule(const Integral& integral, const gem::Expr& integrand,
   if (rule.points.count > suspiciously_many && options.warn) {
     options.warn(
         fmt::format("the estimated quadrature degree is {}, which takes {} points on each {}; give "
-                    "the measure a "
-                    "degree, as in dx(degree=4) in UFL or dx({{.degree = 4}}) in C++",
+                    "the measure a degree, as in dx(degree=4) in UFL or dx({{.degree = 4}}) in C++",
                     degree, rule.points.count, name_of(entity_cell)));
   }
   return rule;

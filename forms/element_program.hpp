@@ -24,9 +24,9 @@ struct Convention {
   bool passes_points = false;
 };
 
-/// Its parameters are, in order: the tensor; the coordinates; each of
-/// `functions`; and on an entity of the cell, the entity's number and, if it has one, its
-/// permutation. On an interior facet all but the constants hold the plus side and then the minus.
+/// Its parameters are, in order: the tensor; the coordinates; each of `functions`; and on an entity
+/// of the cell, the entity's number and, if it has one, its permutation. On an interior facet all
+/// but the constants hold the plus side and then the minus.
 struct ElementProgram {
   gem::Program program;
   Exprs functions;  ///< The coefficients and then the constants that occur.

@@ -75,7 +75,7 @@ class Checker;
 /// only a NumericalError comes after.
 class KernelBase {
  public:
-  /// The generated C or OpenCL C.
+  /// The generated C, OpenCL C or CUDA.
   const std::string& source() const { return executable_.source(); }
 
  protected:

@@ -15,8 +15,8 @@ struct Terminal {
     geometry,
     cell_average,
     facet_average,
-    marker,  ///< Zero. `variable(e)` is e plus a marker, with respect to which `diff`
-             ///< differentiates.
+    /// Zero. `variable(e)` is e plus a marker, with respect to which `diff` differentiates.
+    marker,
   };
 
   Kind kind;

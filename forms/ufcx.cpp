@@ -35,8 +35,7 @@ CExprs numbers(const Numbers& values) {
 
 CExpr address_of(const CExpr& object) { return coffee::Unary{coffee::Prefix::address, object}; }
 
-/// The shapes of the entities that get a kernel. Listed on a mesh of entities rule the others
-/// out.
+/// The shapes of the entities that get a kernel. A function on a mesh of entities settles it.
 std::set<Cell> entity_cells_for(const Form& part, IntegralType type) {
   const Mesh mesh = mesh_of(part);
   const int dimension = entity_dimension(type, mesh);

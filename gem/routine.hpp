@@ -8,8 +8,8 @@
 
 namespace gemcut::gem {
 
-/// A C function that returns nothing. It takes its arguments, by value or as
-/// pointers to their row-major entries, and then a pointer for each result, which it must fill.
+/// A C function that returns nothing. It takes its arguments, by value or as pointers to their
+/// row-major entries, and then a pointer for each result, which it must fill.
 /// Its results depend on its arguments alone, so equal calls may be merged and unused ones dropped.
 struct Routine {
   std::string name;

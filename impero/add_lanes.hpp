@@ -1,7 +1,7 @@
 // Adds up the lanes of several vectors at once, with shuffles.
 //
-//     s += a[0] + ... + a[7];  t += b[0] + ... + b[7]   ==>   v = sums(a, b);  s += v[0];  t +=
-//     v[1]
+//     s += a[0] + ... + a[7];  t += b[0] + ... + b[7]
+// ==> v = sums(a, b);  s += v[0];  t += v[1]
 #pragma once
 
 #include <gemcut/impero/loop_tree.hpp>

@@ -1,7 +1,7 @@
 // Puts a barrier wherever a work-item depends on another.
 //
-//     for g as groups: { for i as work-items: t[i] = x[g,i];  for j as work-items: y[g,j] = t[7 -
-//     j] }
+//     for g as groups: { for i as work-items: t[i] = x[g,i];
+//                        for j as work-items: y[g,j] = t[7 - j] }
 // ==> for g as groups: { for i ...;  local barrier;  for j ... }
 //
 // With t[j] there would be none, since each work-item would read what it wrote itself.

@@ -8,9 +8,9 @@
 namespace gemcut::impero {
 
 struct Batch {
-  Expr count;                         ///< A run-time size.
-  std::vector<std::string> shared{};  ///< The names of the inputs that all items share. Every other
-                                      ///< array gains a first axis.
+  Expr count;  ///< A run-time size.
+  /// The names of the inputs that all items share. Every other array gains a first axis.
+  std::vector<std::string> shared{};
   bool shares_outputs = false;  ///< Whether they may share outputs too. They then run in order.
 };
 

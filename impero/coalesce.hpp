@@ -2,8 +2,8 @@
 // loops, or by a copy in local memory.
 //
 //     for i as work-items: y[item,i] = sum{j}(A[item,i,j])
-// ==> for i, j as work-items: a[i,j] = A[item,i,j];   for i as work-items: y[item,i] =
-// sum{j}(a[i,j])
+// ==> for i, j as work-items: a[i,j] = A[item,i,j]
+//     for i as work-items: y[item,i] = sum{j}(a[i,j])
 #pragma once
 
 #include <gemcut/impero/loop_tree.hpp>

@@ -2,8 +2,8 @@
 // the work on the present one, so that memory is busy all the time and is never waited for.
 //
 //     for item: for q < 8: y[map[item,q]] += g[item,q]
-// ==> for item: for q < 8: { y[map[item,q]] += g[item,q];  prefetch g[item + 1,q], y[map[item +
-// 1,q]] }
+// ==> for item: for q < 8: { y[map[item,q]] += g[item,q];
+//                            prefetch g[item + 1,q], y[map[item + 1,q]] }
 #pragma once
 
 #include <gemcut/impero/loop_tree.hpp>

@@ -17,8 +17,7 @@ namespace {
 
 using Role = WorkGroups::Role;
 
-/// Whether `block` adds to an array, at subscripts that are not all fixed, and does no more with
-/// it.
+/// Whether a loop only adds to an array, at subscripts that are not all fixed.
 bool is_scattered_to(const Expr& array, const Loop& loop) {
   const Indices varying = gem::concatenate({loop.index}, indices_in(loop.body));
   const auto is_it = [&](const Expr& access) { return gem::array_of(access) == array; };

@@ -1,5 +1,4 @@
-// Binds the evaluation of forms by gem's interpreter, which no pass and no C compiler has a part
-// in.
+// Binds the evaluation of forms by gem's interpreter, with no pass and no C compiler.
 #pragma once
 
 #include <nanobind/nanobind.h>
