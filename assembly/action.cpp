@@ -78,10 +78,11 @@ Action plan_action(const Part& part, const Assembler& assembler, const Dofs& col
 Action plan_action_for_gpu(const Part& part, const Assembler& assembler, const Dofs& columns) {
   // Stored values are interleaved for a warp. A GPU runs tens of instructions for each real that
   // memory brings it, and neighbours share most of what is gathered.
-  constexpr int warp = 32;
-  return cheaper_action(part, assembler, columns, {}, warp, [](const auto& split_with) {
-    return split_with({12, 24});
-  });
+
+  return cheaper_action(part, assembler, columns, {}, impero::warp_size,
+                        [](const auto& split_with) {
+                          return split_with({12, 24});
+                        });
 }
 
 }  // namespace gemcut::assembly

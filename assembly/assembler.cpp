@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/assembly/assembler.hpp>
-#include <gemcut/backends/device_array.hpp>
+#include <gemcut/backends/strided.hpp>
 #include <gemcut/forms/terminal.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -17,13 +17,6 @@ std::string name_of(const forms::Expr& function) {
   const char* kind = terminal.space ? "coefficient" : "constant";
   return terminal.name.empty() ? fmt::format("an unnamed {}", kind)
                                : fmt::format("the {} '{}'", kind, terminal.name);
-}
-
-bool overlap(const Buffer& a, const Buffer& b) {
-  if (a.on_device || b.on_device) return backends::overlap_on_a_device(a, b);
-  const auto x = reinterpret_cast<std::uintptr_t>(a.data);
-  const auto y = reinterpret_cast<std::uintptr_t>(b.data);
-  return std::max(x, y) < std::min(x + bytes_of(a), y + bytes_of(b));
 }
 
 void require_numbering(const Dofs& dofs, const forms::Space& space, const Domain& domain,
@@ -46,10 +39,7 @@ Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<D
     throw UnsupportedError(
         "assembly runs on the host, except that an operator may use OpenCL or CUDA");
   }
-  if (constexpr int most = 1024; options_.threads.count < 0 || options_.threads.count > most) {
-    throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most,
-                                 options_.threads.count));
-  }
+  backends::require_within_limits(options_.threads);
   if (form.rank() != std::ssize(arguments)) {
     throw InputError(fmt::format("expected a form of rank {}, found one of rank {}",
                                  arguments.size(), form.rank()));

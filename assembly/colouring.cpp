@@ -3,12 +3,13 @@
 #include <boost/graph/sequential_vertex_coloring.hpp>
 
 #include <gemcut/assembly/colouring.hpp>
+#include <gemcut/gem/number.hpp>
 
 namespace gemcut::assembly {
 
 Colouring colour_blocks(std::span<const std::int32_t> rows, std::int64_t block_length,
                         std::int64_t row_count) {
-  const auto count = static_cast<int>((std::ssize(rows) + block_length - 1) / block_length);
+  const auto count = static_cast<int>(gem::ceil_divide(std::ssize(rows), block_length));
   if (count == 0) return {};
   boost::adjacency_matrix<boost::undirectedS> conflicts(count);
 

@@ -150,7 +150,7 @@ bool Items::group_by_placement(const Domain& domain, int lanes) {
     runs.emplace_back();
     for (auto& [key, items] : alike) {
       runs.back().push_back({std::ssize(grouped) / width, std::ssize(items)});
-      items.resize((items.size() + lanes - 1) / lanes * lanes, items.back());
+      items.resize(gem::ceil_divide(std::ssize(items), lanes) * lanes, items.back());
       for (const std::int64_t item : items) {
         std::copy_n(&entities_[item * width], width, std::back_inserter(grouped));
       }

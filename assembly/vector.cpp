@@ -32,7 +32,7 @@ gem::Complex Functional::assemble() const {
   with_scalar_type(options().scalar_type, [&]<class T>(T*) {
     for (const MeshKernel& kernel : *kernels_) {
       // A cache line for each block's sum, so that threads do not contend for them.
-      constexpr std::size_t step = 64 / sizeof(T);
+      constexpr std::size_t step = impero::cache_line_bytes / sizeof(T);
       std::vector<T> sums(step * kernel.block_count());
       kernel.run(arrays(), sums.data(), options().threads.count, step * sizeof(T));
       for (const T sum : sums) total += sum;

@@ -28,6 +28,7 @@ gemcut_library(backends
   pipeline.cpp
   process.cpp
   routines.cpp
+  strided.cpp
   support_functions.cpp
   vector_math.cpp
   view.cpp

@@ -10,15 +10,16 @@
 #include <gemcut/backends/last_call.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::arrays {
 namespace {
 
+using backends::refuse_argument;
 using Formulas = std::span<const gem::Formula>;
 
 constexpr std::int64_t unknown = -1;
-constexpr std::size_t image_alignment = 64;
 
 struct BoundData final : gem::Meaning {
   std::strong_ordering compare(const Meaning& other) const override {
@@ -27,10 +28,6 @@ struct BoundData final : gem::Meaning {
 
   std::vector<std::byte> bytes;
 };
-
-[[noreturn]] void refuse(const gem::Expr& parameter, const std::string& fault) {
-  throw InputError(fmt::format("argument '{}' {}", parameter.symbol().name, fault));
-}
 
 template <class T>
 void put(T value, std::byte* place) {
@@ -70,12 +67,13 @@ class Kernel::Call {
     flat.reserve(parameters_.size());
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       if (!is_size(k) && given_[k] == nullptr && !parameters_[k].symbol().meaning) {
-        refuse(parameters_[k], "is missing");
+        refuse_argument(parameters_[k], "is missing");
       }
     }
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       if (is_size(k) && sizes_[k] == unknown) {
-        refuse(parameters_[k], "must be given, since the shapes of the arrays do not settle it");
+        refuse_argument(parameters_[k],
+                        "must be given, since the shapes of the arrays do not settle it");
       }
     }
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
@@ -92,9 +90,7 @@ class Kernel::Call {
   }
 
  private:
-  bool is_size(std::size_t k) const {
-    return parameters_[k].symbol().kind == gem::Symbol::Kind::size;
-  }
+  bool is_size(std::size_t k) const { return gem::is_size(parameters_[k]); }
 
   void take(const Argument& argument) {
     const auto has_name = [&](const gem::Expr& parameter) {
@@ -104,11 +100,13 @@ class Kernel::Call {
     if (k == parameters_.size()) {
       throw InputError(fmt::format("the kernel has no argument '{}'", argument.name));
     }
-    if (std::exchange(given_[k], &argument) != nullptr) refuse(parameters_[k], "is given twice");
+    if (std::exchange(given_[k], &argument) != nullptr) {
+      refuse_argument(parameters_[k], "is given twice");
+    }
     if (!is_size(k)) return;
     const auto* value = argument.number ? std::get_if<std::int64_t>(&*argument.number) : nullptr;
     if (value == nullptr || *value < 0) {
-      refuse(parameters_[k], "must be an integer, and not negative");
+      refuse_argument(parameters_[k], "must be an integer, and not negative");
     }
     sizes_[k] = *value;
   }
@@ -190,10 +188,10 @@ class Kernel::Call {
     for (const View::Axis& axis : given_[k]->view.axes()) found.emplace_back(axis.extent);
     for (const gem::Formula& extent : executable_.extents(k)) needed.emplace_back(extent(sizes_));
     const gem::Shape& declared = parameters_[k].shape();
-    refuse(parameters_[k],
-           fmt::format("has shape {}, but must have {}{}", gem::to_string(found),
-                       gem::to_string(declared),
-                       declared == needed ? "" : ", which is " + gem::to_string(needed)));
+    refuse_argument(parameters_[k],
+                    fmt::format("has shape {}, but must have {}{}", gem::to_string(found),
+                                gem::to_string(declared),
+                                declared == needed ? "" : ", which is " + gem::to_string(needed)));
   }
 
   backends::Buffer buffer_for(std::size_t k) {
@@ -209,11 +207,11 @@ class Kernel::Call {
     }
     if (const auto& number = given_[k]->number) {
       if (!parameter.is_scalar() || executable_.writes(k)) {
-        refuse(parameter, "is a number, but must be an array");
+        refuse_argument(parameter, "is a number, but must be an array");
       }
       if (!is_floating(buffer.dtype) &&
           gem::as_complex(convert(*number, buffer.dtype)) != gem::as_complex(*number)) {
-        refuse(parameter, fmt::format("is out of range for {}", name_of(buffer.dtype)));
+        refuse_argument(parameter, fmt::format("is out of range for {}", name_of(buffer.dtype)));
       }
       buffer.data = scratch_.allocate(sizeof(gem::Complex));
       put(*number, buffer.dtype, static_cast<std::byte*>(buffer.data));
@@ -227,8 +225,8 @@ class Kernel::Call {
     buffer.writable = view.writable;
     buffer.on_device = view.on_device;
     if (!view.is_row_major()) {
-      buffer.data =
-          scratch_.allocate(std::size_t(buffer.rows) * size_of(view.dtype), image_alignment);
+      buffer.data = scratch_.allocate(std::size_t(buffer.rows) * size_of(view.dtype),
+                                      impero::cache_line_bytes);
       if (executable_.reads(k)) gather(view, static_cast<std::byte*>(buffer.data));
     }
     return buffer;

@@ -81,4 +81,10 @@ struct Buffer {
   bool on_device = false;  ///< Whether `data` is a DeviceArray, and not the entries.
 };
 
+/// A stretch of memory.
+struct Bytes {
+  void* data;
+  std::size_t bytes;
+};
+
 }  // namespace gemcut::backends

@@ -3,6 +3,7 @@
 
 #include <gemcut/backends/device_array.hpp>
 #include <gemcut/backends/driver.hpp>
+#include <gemcut/backends/strided.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
@@ -33,9 +34,7 @@ DeviceArray::DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t
 bool DeviceArray::overlaps(const DeviceArray& other) const {
   if (count_ == 0 || other.count_ == 0 || accelerator_ != other.accelerator_) return false;
   if (accelerator_.info().kind == Device::opencl) return memory() == other.memory();
-  const auto a = reinterpret_cast<std::uintptr_t>(memory());
-  const auto b = reinterpret_cast<std::uintptr_t>(other.memory());
-  return a < b + other.bytes() && b < a + bytes();
+  return overlap(Bytes{memory(), bytes()}, Bytes{other.memory(), other.bytes()});
 }
 
 DeviceArray::operator Buffer() const {

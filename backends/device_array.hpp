@@ -46,8 +46,4 @@ class DeviceArray {
   std::shared_ptr<void> memory_;
 };
 
-inline bool overlap_on_a_device(const Buffer& a, const Buffer& b) {
-  return a.on_device && b.on_device && DeviceArray::of(a).overlaps(DeviceArray::of(b));
-}
-
 }  // namespace gemcut::backends

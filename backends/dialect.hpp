@@ -17,6 +17,8 @@ struct VectorType {
   int lanes;
 
   std::string name() const { return (is_single() ? "float" : "double") + std::to_string(lanes); }
+  /// Of the same vector, where it is aligned only as its lanes are.
+  std::string unaligned_name() const { return name() + "_unaligned"; }
   /// Of the integer vector that a comparison gives.
   std::string mask_name() const { return (is_single() ? "int" : "long") + std::to_string(lanes); }
   bool is_single() const { return dtype == gem::DType::float32; }

@@ -1,13 +1,13 @@
 // A compiled program, which checks its arguments at each call.
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <limits>
 
 #include <fmt/core.h>
 
 #include <gemcut/backends/device_array.hpp>
 #include <gemcut/backends/executable.hpp>
+#include <gemcut/backends/strided.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -23,14 +23,6 @@ using Formulas = std::span<const gem::Formula>;
 /// The room on the stack for row-major copies of strided matrices.
 constexpr std::size_t quick_image_bytes = 16384;
 
-bool is_size(const gem::Expr& parameter) {
-  return parameter.symbol().kind == gem::Symbol::Kind::size;
-}
-
-[[noreturn]] void refuse(const gem::Expr& parameter, const std::string& fault) {
-  throw InputError(fmt::format("argument '{}' {}", parameter.symbol().name, fault));
-}
-
 /// Whether a matrix's rows can stand for some leading axes. A vector fits any shape of its size.
 bool rows_fit(const Buffer& buffer, std::span<const std::int64_t> extents) {
   if (buffer.rows <= 1 || buffer.columns <= 1) return true;
@@ -41,47 +33,6 @@ bool rows_fit(const Buffer& buffer, std::span<const std::int64_t> extents) {
   return false;
 }
 
-bool overlap(const RawArgument& a, const RawArgument& b) {
-  const auto x = reinterpret_cast<std::uintptr_t>(a.data);
-  const auto y = reinterpret_cast<std::uintptr_t>(b.data);
-  return x < y + b.bytes && y < x + a.bytes && a.bytes > 0 && b.bytes > 0;
-}
-
-/// The bytes of the entry at this row and column.
-RawArgument entry_of(const Buffer& matrix, std::int64_t row, std::int64_t column) {
-  const std::size_t bytes = size_of(matrix.dtype);
-  const std::int64_t offset = row * matrix.row_stride + column * matrix.column_stride;
-  return {static_cast<std::byte*>(matrix.data) + offset * std::int64_t(bytes), bytes};
-}
-
-/// The bytes from a matrix's lowest entry to its highest.
-RawArgument hull_of(const Buffer& matrix) {
-  if (matrix.size() == 0) return {};
-  const std::int64_t row = matrix.rows - 1;
-  const std::int64_t column = matrix.columns - 1;
-  const auto [lowest, bytes] =
-      entry_of(matrix, matrix.row_stride < 0 ? row : 0, matrix.column_stride < 0 ? column : 0);
-  const std::int64_t steps =
-      row * std::abs(matrix.row_stride) + column * std::abs(matrix.column_stride);
-  return {lowest, bytes * static_cast<std::size_t>(steps + 1)};
-}
-
-/// Two blocks of one matrix may interleave without sharing an entry.
-bool overlap(const Buffer& a, const Buffer& b) {
-  if (a.on_device || b.on_device) return overlap_on_a_device(a, b);
-  if (!overlap(hull_of(a), hull_of(b))) return false;
-  if (a.is_row_major() && b.is_row_major()) return true;
-  std::vector<RawArgument> entries;
-  for (const Buffer& matrix : {a, b}) {
-    for (std::int64_t i = 0; i < matrix.size(); ++i) {
-      entries.push_back(entry_of(matrix, i / matrix.columns, i % matrix.columns));
-    }
-  }
-  std::ranges::sort(entries, {}, &RawArgument::data);
-  const auto touch = [](const RawArgument& x, const RawArgument& y) { return overlap(x, y); };
-  return std::ranges::adjacent_find(entries, touch) != entries.end();
-}
-
 /// Evaluates a parameter's extents, and gives its size in bytes.
 std::size_t measure(const gem::Expr& parameter, Formulas formulas, const Extents& sizes,
                     Extents& extents) {
@@ -90,7 +41,9 @@ std::size_t measure(const gem::Expr& parameter, Formulas formulas, const Extents
   std::int64_t bytes =
       std::ranges::count(extents, 0) > 0 ? 0 : std::int64_t(size_of(parameter.dtype()));
   for (const std::int64_t extent : extents) {
-    if (__builtin_mul_overflow(bytes, extent, &bytes)) refuse(parameter, "is too large to address");
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
+      refuse_argument(parameter, "is too large to address");
+    }
   }
   return static_cast<std::size_t>(bytes);
 }
@@ -104,21 +57,23 @@ std::vector<gem::Formula> formulas_for(const gem::Expr& array, const gem::Exprs&
 void check(const gem::Expr& parameter, bool is_output, const Argument& argument, std::size_t bytes,
            const Extents& extents) {
   const Buffer& buffer = argument.buffer;
-  if (argument.size) refuse(parameter, "is an integer, but must be an array");
+  if (argument.size) refuse_argument(parameter, "is an integer, but must be an array");
   if (buffer.dtype != parameter.dtype()) {
-    refuse(parameter, fmt::format("holds {}, but must hold {}", name_of(buffer.dtype),
-                                  name_of(parameter.dtype())));
+    refuse_argument(parameter, fmt::format("holds {}, but must hold {}", name_of(buffer.dtype),
+                                           name_of(parameter.dtype())));
   }
-  if (is_output && !buffer.writable) refuse(parameter, "is const, but the kernel writes it");
+  if (is_output && !buffer.writable) {
+    refuse_argument(parameter, "is const, but the kernel writes it");
+  }
   const auto count = static_cast<std::int64_t>(bytes / size_of(buffer.dtype));
   const auto shape = [&] { return gem::to_string(gem::Shape(extents.begin(), extents.end())); };
   if (buffer.size() != count) {
-    refuse(parameter,
-           fmt::format("has {} entries, but its shape {} needs {}", buffer.size(), shape(), count));
+    refuse_argument(parameter, fmt::format("has {} entries, but its shape {} needs {}",
+                                           buffer.size(), shape(), count));
   }
   if (!rows_fit(buffer, extents)) {
-    refuse(parameter,
-           fmt::format("is {} by {}, but its shape is {}", buffer.rows, buffer.columns, shape()));
+    refuse_argument(parameter, fmt::format("is {} by {}, but its shape is {}", buffer.rows,
+                                           buffer.columns, shape()));
   }
 }
 
@@ -135,34 +90,11 @@ std::optional<std::pair<std::size_t, std::int64_t>> stray_subscript(const RawArg
   return std::nullopt;
 }
 
-template <std::int64_t bytes, bool into_image>
-void transfer_entries(const Buffer matrix, std::byte* image) {
-  for (std::int64_t row = 0; row < matrix.rows; ++row) {
-    std::byte* first = static_cast<std::byte*>(matrix.data) + row * matrix.row_stride * bytes;
-    for (std::int64_t column = 0; column < matrix.columns; ++column, image += bytes) {
-      std::byte* entry = first + column * matrix.column_stride * bytes;
-      std::memcpy(into_image ? image : entry, into_image ? entry : image, bytes);
-    }
-  }
-}
-
-/// Copies between a strided matrix and its row-major image.
-template <bool into_image>
-void transfer(const Buffer& matrix, void* image) {
-  auto* first = static_cast<std::byte*>(image);
-  switch (size_of(matrix.dtype)) {
-    case 1:
-      return transfer_entries<1, into_image>(matrix, first);
-    case 4:
-      return transfer_entries<4, into_image>(matrix, first);
-    case 8:
-      return transfer_entries<8, into_image>(matrix, first);
-    default:
-      return transfer_entries<16, into_image>(matrix, first);
-  }
-}
-
 }  // namespace
+
+void refuse_argument(const gem::Expr& parameter, const std::string& fault) {
+  throw InputError(fmt::format("argument '{}' {}", parameter.symbol().name, fault));
+}
 
 Executable::Executable(const gem::Program& program, const Options& options,
                        const std::optional<impero::Batch>& batch)
@@ -205,7 +137,7 @@ void Executable::operator()(std::span<const Argument> arguments) const {
   for (const gem::Expr& parameter : parameters_) {
     const std::string_view name = parameter.symbol().name;
     const auto count = std::ranges::count(arguments, name, &Argument::name);
-    if (count != 1) refuse(parameter, count == 0 ? "is missing" : "is given twice");
+    if (count != 1) refuse_argument(parameter, count == 0 ? "is missing" : "is given twice");
     ordered.push_back(*std::ranges::find(arguments, name, &Argument::name));
   }
   for (const Argument& argument : arguments) {
@@ -248,7 +180,9 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
       hulls[i] = hull_of(buffer);
       raw[i].data = &images[used];
       used += (bytes / sizeof(gem::Complex) + 1) * sizeof(gem::Complex);
-      if (runtime_->parameters[i].intent != Intent::out) transfer<true>(buffer, raw[i].data);
+      if (runtime_->parameters[i].intent != Intent::out) {
+        copy_matrix<Copy::into_image>(buffer, raw[i].data);
+      }
     }
     if (expected.bound && stray_subscript(raw[i], buffer.dtype, *expected.bound)) return false;
     for (std::size_t j = 0; j < i; ++j) {
@@ -260,7 +194,7 @@ bool Executable::try_call(std::span<const Buffer* const> arguments) const {
   runtime_->launch({raw.data(), arguments.size()}, 1);
   for (std::size_t i = 0; used > 0 && i < arguments.size(); ++i) {
     if (expected_[i].is_output && raw[i].data != arguments[i]->data) {
-      transfer<false>(*arguments[i], raw[i].data);
+      copy_matrix<Copy::from_image>(*arguments[i], raw[i].data);
     }
   }
   return true;
@@ -290,7 +224,7 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!is_size(parameters_[i])) continue;
     if (arguments[i].size.value_or(-1) < 0) {
-      refuse(parameters_[i], "must be an integer, and not negative");
+      refuse_argument(parameters_[i], "must be an integer, and not negative");
     }
     sizes[i] = *arguments[i].size;
     raw[i] = {&sizes[i], 0};
@@ -303,7 +237,9 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
     check(parameter, expected_[i].is_output, arguments[i], raw[i].bytes, extents);
     if (!buffer.is_row_major()) {
       raw[i].data = memory.allocate(raw[i].bytes);
-      if (runtime_->parameters[i].intent != Intent::out) transfer<true>(buffer, raw[i].data);
+      if (runtime_->parameters[i].intent != Intent::out) {
+        copy_matrix<Copy::into_image>(buffer, raw[i].data);
+      }
     }
     if (const auto& bound = expected_[i].bound_formula) {
       const std::int64_t limit = (*bound)(sizes);
@@ -314,15 +250,15 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
         DeviceArray::of(buffer).read(image);
       }
       if (const auto stray = stray_subscript(raw[i], buffer.dtype, limit)) {
-        refuse(parameter, fmt::format("has {} at position {}, outside [0, {})", stray->second,
-                                      stray->first, limit));
+        refuse_argument(parameter, fmt::format("has {} at position {}, outside [0, {})",
+                                               stray->second, stray->first, limit));
       }
     }
     for (std::size_t j = 0; j < i; ++j) {
       if ((expected_[i].is_output || expected_[j].is_output) &&
           overlap(buffer, arguments[j].buffer)) {
-        refuse(parameter, fmt::format("overlaps '{}', and the kernel writes one of them",
-                                      parameters_[j].symbol().name));
+        refuse_argument(parameter, fmt::format("overlaps '{}', and the kernel writes one of them",
+                                               parameters_[j].symbol().name));
       }
     }
   }
@@ -340,7 +276,7 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   resident.empty() ? runtime_->launch(raw, items) : runtime_->launch_resident(raw, resident, items);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (expected_[i].is_output && raw[i].data != arguments[i].buffer.data) {
-      transfer<false>(arguments[i].buffer, raw[i].data);
+      copy_matrix<Copy::from_image>(arguments[i].buffer, raw[i].data);
     }
   }
 }

@@ -22,6 +22,9 @@ struct Argument {
   std::optional<std::int64_t> size;
 };
 
+/// Throws the InputError "argument 'x' <fault>".
+[[noreturn]] void refuse_argument(const gem::Expr& parameter, const std::string& fault);
+
 /// Copies share the compiled code, and any number of threads may call it at once.
 class Executable {
  public:

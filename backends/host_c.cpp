@@ -10,8 +10,6 @@ namespace {
 using namespace coffee;
 using Exprs = Dialect::Exprs;
 
-std::string unaligned_name(VectorType type) { return type.name() + "_unaligned"; }
-
 Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::move(value)}; }
 
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
@@ -56,9 +54,9 @@ Statements define_types(const std::vector<VectorType>& types) {
     };
     const DType real = type.is_single() ? DType::float32 : DType::float64;
     definitions.emplace_back(vector_of(real, type.name()));
-    definitions.emplace_back(
-        Attributed{Attributed{vector_of(real, unaligned_name(type)), Call{"aligned", {lane_bytes}}},
-                   Name{"may_alias"}});
+    definitions.emplace_back(Attributed{
+        Attributed{vector_of(real, type.unaligned_name()), Call{"aligned", {lane_bytes}}},
+        Name{"may_alias"}});
     definitions.emplace_back(
         vector_of(type.is_single() ? DType::int32 : DType::int64, type.mask_name()));
   }
@@ -72,11 +70,11 @@ Expr at(Declarator pointee, Expr entry) {
 }
 
 Expr load(VectorType type, Expr entry) {
-  return at(Const{Value{unaligned_name(type)}}, std::move(entry));
+  return at(Const{Value{type.unaligned_name()}}, std::move(entry));
 }
 
 Statement store(VectorType type, Expr entry, Expr value, bool add) {
-  return Assign{at(Value{unaligned_name(type)}, std::move(entry)), std::move(value),
+  return Assign{at(Value{type.unaligned_name()}, std::move(entry)), std::move(value),
                 add ? std::optional{Infix::add} : std::nullopt};
 }
 

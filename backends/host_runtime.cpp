@@ -22,8 +22,7 @@ using Intent = impero::Parameter::Intent;
 constexpr auto entry_name = "gemcut_entry";
 constexpr auto list_name = "gemcut_arguments";
 constexpr auto threads_name = "gemcut_threads";
-constexpr std::align_val_t scratch_alignment{64};
-constexpr int most_threads = 1024;
+constexpr std::align_val_t scratch_alignment{impero::cache_line_bytes};
 
 bool is_forked = false;
 [[maybe_unused]] const int fork_watch = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
@@ -135,10 +134,7 @@ Code write(impero::Kernel kernel, const Dialect& dialect, const impero::Target& 
 template <class RunPasses>
 std::unique_ptr<Runtime> build(gem::Encoder key, const Options& options,
                                std::vector<std::string> flags, RunPasses run_passes_for) {
-  if (options.threads.count < 0 || options.threads.count > most_threads) {
-    throw InputError(fmt::format("the number of threads must be from 0 to {}, not {}", most_threads,
-                                 options.threads.count));
-  }
+  require_within_limits(options.threads);
   const Dialect& dialect = dialect_for(options.device);
   const impero::Target target = dialect.directives ? offload_target : target_for(options.arch);
   Code code = cached_code(std::move(key), target, options,

@@ -77,8 +77,8 @@ void KernelLowering::declare_shared(const Store& store) {
     if (node.op() == gem::Op::external) file_.routine(node);
   }
   if (store.lanes) {
-    file_.names().reserve(file_.vector_type(store.target.dtype(), store.lanes->width).name() +
-                          "_unaligned");
+    file_.names().reserve(
+        file_.vector_type(store.target.dtype(), store.lanes->width).unaligned_name());
   }
 }
 
@@ -150,7 +150,7 @@ coffee::Statement KernelLowering::lower(const Store& store) {
                       {coffee::Unary{coffee::Prefix::address, target}, value});
   }
   if (store.mode == Store::Mode::stream) {
-    const coffee::Name type{expressions.vector_type(store.target).name() + "_unaligned"};
+    const coffee::Name type{expressions.vector_type(store.target).unaligned_name()};
     return file_.call(SupportFunction::stream,
                       {streams(gem::array_of(store.target)), type, target, value});
   }

@@ -88,7 +88,7 @@ Statement KernelLowering::lower_concurrent(const Loop& nest) {
   if (most % size != 0) body = {If{turn < most, std::move(body)}};
   body.insert(body.begin(), Initializer{Const{Value{"int", turn.text}}, round * size + local_id});
   return For{{Value{"int", round.text}, 0},
-             round < (most + size - 1) / size,
+             round < gem::ceil_divide(most, size),
              Unary{Prefix::increment, round},
              std::move(body)};
 }

@@ -23,7 +23,7 @@ Statement store(VectorType type, Expr entry, Expr value, bool add) {
 Statements define_types(const std::vector<VectorType>& types) {
   Statements definitions;
   for (const VectorType& type : types) {
-    definitions.emplace_back(Aligned{Typedef{Value{type.name(), type.name() + "_unaligned"}},
+    definitions.emplace_back(Aligned{Typedef{Value{type.name(), type.unaligned_name()}},
                                      std::int64_t(size_of(type.dtype))});
   }
   return definitions;
@@ -31,7 +31,7 @@ Statements define_types(const std::vector<VectorType>& types) {
 
 /// PoCL's `vload` and `vstore` go lane by lane, and then a sum in an array stays out of registers.
 Expr private_vector(VectorType type, Expr entry) {
-  return Unary{Prefix::dereference, Cast{Pointer{Value{type.name() + "_unaligned"}},
+  return Unary{Prefix::dereference, Cast{Pointer{Value{type.unaligned_name()}},
                                          Unary{Prefix::address, std::move(entry)}}};
 }
 

@@ -1,4 +1,4 @@
-// The processors that host code can be tuned for.
+// How a program is compiled.
 #include <algorithm>
 #include <array>
 
@@ -45,6 +45,13 @@ impero::Target target_for(Arch arch) {
       return {.vector_bytes = 16, .registers = 32};
     default:
       return {};
+  }
+}
+
+void require_within_limits(const Threads& threads) {
+  if (constexpr int most = 1024; threads.count < 0 || threads.count > most) {
+    throw InputError(
+        fmt::format("the number of threads must be from 0 to {}, not {}", most, threads.count));
   }
 }
 

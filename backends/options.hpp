@@ -42,6 +42,9 @@ using impero::Placement;
 using impero::Threads;
 using impero::WorkGroups;
 
+/// Throws unless the count is within the limit.
+void require_within_limits(const Threads& threads);
+
 struct Options {
   Device device = Device::host;
   Arch arch = Arch::native;              ///< For the host. An OpenCL device describes itself.

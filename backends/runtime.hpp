@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include <gemcut/backends/buffer.hpp>
 #include <gemcut/backends/item_loop.hpp>
 #include <gemcut/backends/options.hpp>
 #include <gemcut/gem/error.hpp>
@@ -14,11 +15,9 @@
 
 namespace gemcut::backends {
 
-/// The value of one parameter: a dense array, or a pointer to an int64 size.
-struct RawArgument {
-  void* data;  ///< For scratch, the caller's workspace, or null for the runtime to provide one.
-  std::size_t bytes;
-};
+/// The value of one parameter: a dense array, or a pointer to an int64 size, with no bytes. For
+/// scratch it is the caller's workspace, or null for the runtime to provide one.
+using RawArgument = Bytes;
 
 class DeviceArray;
 

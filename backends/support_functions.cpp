@@ -1,5 +1,6 @@
 // The small C functions that kernels call.
 #include <gemcut/backends/support_functions.hpp>
+#include <gemcut/impero/target.hpp>
 
 namespace gemcut::backends {
 namespace {
@@ -40,7 +41,7 @@ Statement floor_divide(const char* name, const Dialect& dialect) {
   return Module{all};
 }
 
-constexpr int alignment = 64;
+constexpr int alignment = impero::cache_line_bytes;
 
 Statement allocate(const char* name, const std::string& header, Expr (*how)(Expr)) {
   const Name bytes{"bytes"};

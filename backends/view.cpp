@@ -1,47 +1,34 @@
 // A view of a caller's array.
-#include <cstring>
 
 #include <fmt/core.h>
 
+#include <gemcut/backends/strided.hpp>
 #include <gemcut/backends/view.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::arrays {
 namespace {
 
-using Axes = std::span<const View::Axis>;
+using backends::Copy;
 
 /// Gives the end of what it has used of the image.
-template <std::int64_t bytes, bool into_image>
-std::byte* transfer(std::byte* first, Axes axes, std::byte* image) {
+template <Copy direction, std::int64_t bytes>
+std::byte* copy_axes(std::byte* first, std::span<const View::Axis> axes, std::byte* image) {
   const auto [extent, stride] = axes.empty() ? View::Axis{1, 0} : axes.front();
-  if (axes.size() > 1) {
-    for (std::int64_t k = 0; k < extent; ++k) {
-      image = transfer<bytes, into_image>(first + k * stride * bytes, axes.subspan(1), image);
-    }
-    return image;
-  }
-  for (std::int64_t k = 0; k < extent; ++k, image += bytes) {
-    std::byte* entry = first + k * stride * bytes;
-    std::memcpy(into_image ? image : entry, into_image ? entry : image, bytes);
+  if (axes.size() <= 1) return backends::copy_row<direction, bytes>(first, extent, stride, image);
+  for (std::int64_t k = 0; k < extent; ++k) {
+    image = copy_axes<direction, bytes>(first + k * stride * bytes, axes.subspan(1), image);
   }
   return image;
 }
 
-template <bool into_image>
-std::byte* transfer(const View& view, std::byte* image) {
+template <Copy direction>
+void copy_view(const View& view, std::byte* image) {
   if (view.on_device) throw InputError("an array is on a device, but is needed on the host");
-  auto* first = static_cast<std::byte*>(view.data);
-  switch (size_of(view.dtype)) {
-    case 1:
-      return transfer<1, into_image>(first, view.axes(), image);
-    case 4:
-      return transfer<4, into_image>(first, view.axes(), image);
-    case 8:
-      return transfer<8, into_image>(first, view.axes(), image);
-    default:
-      return transfer<16, into_image>(first, view.axes(), image);
-  }
+  backends::with_entry_size(view.dtype, [&](auto bytes) {
+    copy_axes<direction, decltype(bytes)::value>(static_cast<std::byte*>(view.data), view.axes(),
+                                                 image);
+  });
 }
 
 }  // namespace
@@ -76,10 +63,10 @@ bool View::is_row_major() const {
   return true;
 }
 
-void gather(const View& view, std::byte* image) { transfer<true>(view, image); }
+void gather(const View& view, std::byte* image) { copy_view<Copy::into_image>(view, image); }
 
 void scatter(const std::byte* image, const View& view) {
-  transfer<false>(view, const_cast<std::byte*>(image));
+  copy_view<Copy::from_image>(view, const_cast<std::byte*>(image));
 }
 
 }  // namespace gemcut::arrays

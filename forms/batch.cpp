@@ -57,13 +57,7 @@ std::string source_for(const ElementProgram& element, const Options& options) {
 
 impero::Batch batch_for(const ElementProgram& element) {
   const gem::Exprs& parameters = element.program.parameters;
-  const auto is_taken = [&](const std::string& name) {
-    return std::ranges::any_of(parameters,
-                               [&](const gem::Expr& p) { return p.symbol().name == name; });
-  };
-  std::string count = "count";
-  while (is_taken(count)) count += '_';
-  impero::Batch batch{gem::size(count)};
+  impero::Batch batch{gem::size(unused_name("count", parameters))};
   for (std::size_t k = 0; k < element.functions.size(); ++k) {
     if (terminal_of(element.functions[k].value())->kind != Terminal::Kind::constant) continue;
     batch.shared.push_back(parameters[first_function + k].symbol().name);

@@ -60,8 +60,7 @@ gem::Expr partial(const Expr& a, const gem::Expr& k) {
               fmt::format("{} is differentiated past the limit of order {}",
                           terminal.name.empty() ? "a function" : "'" + terminal.name + "'", most));
         }
-        const bool is_coordinate =
-            terminal.kind == Kind::geometry && terminal.quantity == Quantity::spatial_coordinate;
+        const bool is_coordinate = terminal.is(Quantity::spatial_coordinate);
         const Expr gradient = is_coordinate ? identity(terminal.shape[0]) : to_expr(terminal);
         const Indices axes = gem::indices_for(node.shape());
         gem::Exprs subscripts(axes.begin(), axes.end());
@@ -195,8 +194,7 @@ Expr variable(const Expr& a, std::uint64_t label) {
 Expr diff(const Expr& a, const Expr& with_respect_to) {
   const gem::Expr leaf = marker_of(with_respect_to).value_or(with_respect_to.value());
   const Terminal* wanted = terminal_of(leaf);
-  if (wanted != nullptr && wanted->kind == Kind::geometry &&
-      wanted->quantity == Quantity::spatial_coordinate) {
+  if (wanted != nullptr && wanted->is(Quantity::spatial_coordinate)) {
     return grad(a, wanted->shape.front());
   }
   if (wanted == nullptr || wanted->order > 0 || wanted->kind == Kind::geometry ||

@@ -170,20 +170,18 @@ void require_sesquilinear(const gem::Expr& integrand) {
   // others.
   constexpr unsigned plain = 0b0101'0101;
   gem::ExprMap<unsigned> uses;
-  const auto inputs = [](const gem::Expr& node) {
-    return terminal_of(node) != nullptr ? gem::Exprs{terminal_of(node)->operand} : node.operands();
-  };
-  gem::walk<gem::ExprHash>(gem::Exprs{integrand}, inputs, [&](const gem::Expr& node) {
-    const Terminal* terminal = terminal_of(node);
-    unsigned bits = terminal != nullptr && terminal->kind == Terminal::Kind::argument
-                        ? 1U << (2 * terminal->number)
-                        : 0;
-    for (const gem::Expr& input : inputs(node)) bits |= uses.at(input);
-    const unsigned swapped = (bits & plain) << 1 | (bits >> 1 & plain);
-    if (node.op() == gem::Op::conjugate) bits = swapped;
-    if (node.op() == gem::Op::real_part || node.op() == gem::Op::imag_part) bits |= swapped;
-    uses.emplace(node, bits);
-  });
+  gem::walk<gem::ExprHash>(
+      gem::Exprs{integrand}, operands_through_averages, [&](const gem::Expr& node) {
+        const Terminal* terminal = terminal_of(node);
+        unsigned bits = terminal != nullptr && terminal->kind == Terminal::Kind::argument
+                            ? 1U << (2 * terminal->number)
+                            : 0;
+        for (const gem::Expr& input : operands_through_averages(node)) bits |= uses.at(input);
+        const unsigned swapped = (bits & plain) << 1 | (bits >> 1 & plain);
+        if (node.op() == gem::Op::conjugate) bits = swapped;
+        if (node.op() == gem::Op::real_part || node.op() == gem::Op::imag_part) bits |= swapped;
+        uses.emplace(node, bits);
+      });
   if ((uses.at(integrand) & 0b0001) != 0) {
     throw InputError(
         "a complex form must conjugate its test function, as inner(f, v) and conj(v) do");

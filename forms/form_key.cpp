@@ -106,15 +106,9 @@ void FormKey::add(const Form& form) {
 }
 
 void FormKey::add_terminals() {
-  gem::walk<gem::ExprHash>(
-      roots_,
-      [](const gem::Expr& node) {
-        const Terminal* terminal = terminal_of(node);
-        return terminal != nullptr ? gem::Exprs{terminal->operand} : node.operands();
-      },
-      [&](const gem::Expr& node) {
-        if (terminal_of(node) != nullptr) terminals_.push_back(node);
-      });
+  gem::walk<gem::ExprHash>(roots_, operands_through_averages, [&](const gem::Expr& node) {
+    if (terminal_of(node) != nullptr) terminals_.push_back(node);
+  });
   add(terminals_.size());
   std::vector<std::pair<Terminal::Kind, std::uint64_t>> numbers;
   for (const gem::Expr& variable : terminals_) {

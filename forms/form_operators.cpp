@@ -31,8 +31,7 @@ const Argument* trial_function_of(const Form& form) {
 Form derivative(const Form& form, const Expr& function, const Expr& direction) {
   const std::vector<Argument> arguments = with_those_in(form.arguments(), direction);
   const Terminal* terminal = terminal_of(function.value());
-  if (terminal != nullptr && terminal->kind == Terminal::Kind::geometry &&
-      terminal->quantity == Quantity::spatial_coordinate) {
+  if (terminal != nullptr && terminal->is(Quantity::spatial_coordinate)) {
     require_shape(direction.shape() == function.shape(), "derivative()",
                   "a direction shaped like the coordinate", direction);
     std::vector<Integral> integrals = form.with_vanished();

@@ -119,13 +119,12 @@ const gem::Exprs& Pullback::entries(const Terminal& terminal, int site) {
   if (terminal.order == 0) return entries_[site][key] = undifferentiated(terminal, site);
   Terminal lower = terminal;
   --lower.order;
-  if (terminal.kind == Kind::geometry && terminal.quantity == Quantity::cell_coordinate) {
+  if (terminal.is(Quantity::cell_coordinate)) {
     lower.quantity = Quantity::jacobian_inverse;
     lower.shape.push_back(terminal.mesh->geometric_dimension());
     return entries(lower, site);
   }
-  if (terminal.kind == Kind::geometry && (terminal.quantity == Quantity::facet_coordinate ||
-                                          terminal.quantity == Quantity::quadrature_weight)) {
+  if (terminal.is(Quantity::facet_coordinate) || terminal.is(Quantity::quadrature_weight)) {
     throw UnsupportedError(label(terminal) + " has no gradient");
   }
   gem::Exprs result;

@@ -6,6 +6,7 @@
 #include <gemcut/forms/samples.hpp>
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/subscript.hpp>
 
 namespace gemcut::forms {
 
@@ -107,9 +108,7 @@ gem::Expr Samples::contract(const Sample& sample,
   gem::Expr total;
   for (const auto& [indices, number, value] : functions_of(sample)) {
     if (block_of(sample).basis->traits().rule) {  // The table is the identity.
-      gem::Expr point = 0;
-      for (const Index& index : sites_[sample.site].indices) point = point * index.extent() + index;
-      return dof(point);
+      return dof(gem::flat_position(sites_[sample.site].indices));
     }
     total = total + gem::index_sum(indices, value * dof(number));
   }

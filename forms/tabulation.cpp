@@ -7,6 +7,7 @@
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/subscript.hpp>
 
 namespace gemcut::forms {
 namespace {
@@ -43,9 +44,7 @@ gem::Expr as_subscript(const gem::Expr& table, const gem::Indices& indices) {
     operands.front() = gem::literal(literal.shape(), dofs, gem::DType::int32);
     return gem::cast(gem::rebuild(table, operands), gem::DType::int64);
   }
-  gem::Expr position = 0;
-  for (const Index& index : indices) position = position * index.extent() + index;
-  return position + gem::literal(dofs.front(), gem::DType::int64);
+  return gem::flat_position(indices) + gem::literal(dofs.front(), gem::DType::int64);
 }
 
 /// The derivatives of the Lagrange polynomials on some nodes, as (nodes, polynomials).

@@ -65,17 +65,16 @@ const Terminal* terminal_of(const gem::Expr& node) {
   return meaning != nullptr ? &meaning->terminal : nullptr;
 }
 
+gem::Exprs operands_through_averages(const gem::Expr& node) {
+  const Terminal* terminal = terminal_of(node);
+  return terminal != nullptr ? gem::Exprs{terminal->operand} : node.operands();
+}
+
 std::vector<Terminal> terminals_in(const gem::Exprs& roots) {
   std::vector<Terminal> terminals;
-  gem::walk<gem::ExprHash>(
-      roots,
-      [](const gem::Expr& node) {
-        const Terminal* terminal = terminal_of(node);
-        return terminal != nullptr ? gem::Exprs{terminal->operand} : node.operands();
-      },
-      [&](const gem::Expr& node) {
-        if (const Terminal* terminal = terminal_of(node)) terminals.push_back(*terminal);
-      });
+  gem::walk<gem::ExprHash>(roots, operands_through_averages, [&](const gem::Expr& node) {
+    if (const Terminal* terminal = terminal_of(node)) terminals.push_back(*terminal);
+  });
   return terminals;
 }
 

@@ -32,6 +32,8 @@ struct Terminal {
 
   bool is_average() const { return kind == Kind::cell_average || kind == Kind::facet_average; }
 
+  bool is(Quantity wanted) const { return kind == Kind::geometry && quantity == wanted; }
+
   /// The same terminal, with no gradient and no restriction.
   Terminal base() const;
 
@@ -43,6 +45,9 @@ Expr to_expr(Terminal terminal);
 
 /// What a node stands for, if it is a terminal.
 const Terminal* terminal_of(const gem::Expr& node);
+
+/// A node's operands, or what a terminal is the average of.
+gem::Exprs operands_through_averages(const gem::Expr& node);
 
 /// The terminals in some expressions, those inside averages included.
 std::vector<Terminal> terminals_in(const gem::Exprs& roots);

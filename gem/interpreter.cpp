@@ -122,7 +122,7 @@ std::int64_t evaluate_extent(const Expr& extent, const Values& values) {
   for (const Expr& size : sizes) {
     numbers.push_back(*Numbers::integer(Numbers{values}.leaf(size, 0)));
   }
-  return std::max<std::int64_t>(Formula{extent, sizes}(numbers), 0);
+  return Formula{extent, sizes}(numbers);
 }
 
 std::vector<Number> evaluate(const Expr& expr, const Values& values) {

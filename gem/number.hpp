@@ -31,6 +31,11 @@ constexpr std::size_t size_of(DType dtype) {
 
 std::string_view name_of(DType dtype);
 
+/// How many parts of `size` cover `count`, which is not negative.
+constexpr std::int64_t ceil_divide(std::int64_t count, std::int64_t size) {
+  return (count + size - 1) / size;
+}
+
 using Complex = std::complex<double>;
 
 /// A value of any dtype, held at the widest precision of its kind. Booleans are held as integers.

@@ -24,13 +24,6 @@ bool is_passed(const Expr& node) {
          (!node.is_scalar() || is_floating(node.dtype()));
 }
 
-/// A name that no other parameter has.
-std::string unused_name(std::string name, const Exprs& taken) {
-  const auto has_it = [&](const Expr& variable) { return variable.symbol().name == name; };
-  while (std::ranges::any_of(taken, has_it)) name += '_';
-  return name;
-}
-
 Helper helper_for(const Expr& array) {
   Helper helper{{array.symbol().name.empty() ? "helper" : array.symbol().name}, {}};
   Exprs names = variables_in({array});
@@ -72,7 +65,7 @@ Helper helper_for(const Expr& array) {
   }
   for (const auto& subscript : at) program.parameters.push_back(subscript.second);
   for (const Expr& variable : program.parameters) {
-    helper.routine.by_value.push_back(variable.symbol().kind == Symbol::Kind::size);
+    helper.routine.by_value.push_back(is_size(variable));
   }
   program.parameters.push_back(result);
   helper.routine.program = std::move(program);

@@ -1,4 +1,5 @@
 // A program: the arrays that a kernel writes, and what goes into them.
+#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -16,8 +17,7 @@ namespace gemcut::gem {
 
 Output::Output(Expr variable, Mode mode) : variable(std::move(variable)), mode(mode) {
   const Expr& array = this->variable;
-  if (array.op() != Op::variable || array.symbol().kind == Symbol::Kind::size ||
-      array.symbol().bound) {
+  if (array.op() != Op::variable || is_size(array) || array.symbol().bound) {
     throw InputError(fmt::format("an output must be a plain variable, not {}", describe(array)));
   }
 }
@@ -105,6 +105,12 @@ Exprs parameters_of(const Program& program) {
     }
   }
   return parameters;
+}
+
+std::string unused_name(std::string wish, const Exprs& variables) {
+  const auto has_it = [&](const Expr& variable) { return variable.symbol().name == wish; };
+  while (std::ranges::any_of(variables, has_it)) wish += '_';
+  return wish;
 }
 
 }  // namespace gemcut::gem

@@ -54,4 +54,7 @@ Program with_roots(Program program, const Exprs& roots);
 /// if a variable is an output twice.
 Exprs parameters_of(const Program& program);
 
+/// `wish`, with as many underscores after it as make it the name of none of the variables.
+std::string unused_name(std::string wish, const Exprs& variables);
+
 }  // namespace gemcut::gem

@@ -311,6 +311,15 @@ Expr call(Function function, const Exprs& arguments) {
               function);
 }
 
+Expr whole_power(const Expr& base, std::int64_t exponent) {
+  Expr product = literal(1.0, base.dtype());
+  Expr square = exponent < 0 ? product / base : base;
+  for (std::int64_t n = exponent; n != 0; n /= 2, square = square * square) {
+    if (n % 2 != 0) product = product * square;
+  }
+  return product;
+}
+
 Expr operator<(const Expr& a, const Expr& b) { return compare(Op::less, "comparison", a, b); }
 Expr operator<=(const Expr& a, const Expr& b) {
   return compare(Op::less_equal, "comparison", a, b);

@@ -40,6 +40,9 @@ inline Expr pow(const Expr& base, const Expr& exponent) {
   return call(Function::pow, {base, exponent});
 }
 
+/// Of a scalar, as products, by repeated squaring.
+Expr whole_power(const Expr& base, std::int64_t exponent);
+
 Expr operator<(const Expr& a, const Expr& b);
 Expr operator<=(const Expr& a, const Expr& b);
 inline Expr operator>(const Expr& a, const Expr& b) { return b < a; }

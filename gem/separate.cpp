@@ -77,7 +77,7 @@ Separated Separator::unrolled(const Expr& sum) {
   Separated result;
   for (Grid grid{*constant_extents(extents_of(bound))}; !grid.done(); grid.advance()) {
     for (const auto& [table, coefficient] :
-         expand(substitute(sum.operand(0), at_point(bound, grid.point())))) {
+         expand(substitute(sum.operand(0), matching(bound, grid.point())))) {
       add_term(result, table, coefficient);
     }
   }

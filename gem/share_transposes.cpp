@@ -23,12 +23,6 @@ std::optional<std::pair<Indices, Indices>> sides_of(const Expr& target) {
   return std::pair{rows, columns};
 }
 
-Substitution renaming(const Indices& from, const Indices& to) {
-  Substitution substitution;
-  for (const Index& index : from) substitution.emplace_back(index, to[substitution.size()]);
-  return substitution;
-}
-
 /// The terms in a canonical order, after a substitution.
 std::vector<Monomial> canonical(std::vector<Monomial> terms, const Substitution& substitution) {
   for (Monomial& term : terms) {
@@ -64,7 +58,7 @@ void share(const Block& original, const Block& copy, const CostModel& model,
   // Entries that are stored one by one anyway, or are too many to keep, go straight to their
   // places.
   if (!stride(flat_offset(target), copy.columns.back()) || 4 * bytes > double(model.level1_bytes)) {
-    target = substitute(target, renaming(swapped, own));
+    target = substitute(target, matching(swapped, own));
     value = original.contribution->value;
     return;
   }
@@ -73,7 +67,7 @@ void share(const Block& original, const Block& copy, const CostModel& model,
     axes.push_back(twins.try_emplace(index, index.extent(), index.name()).first->second);
   }
   const Expr stored =
-      component_tensor(axes, substitute(original.contribution->value, renaming(own, axes)));
+      component_tensor(axes, substitute(original.contribution->value, matching(own, axes)));
   original.contribution->value = indexed(stored, own);
   value = indexed(stored, swapped);
 }
@@ -104,7 +98,7 @@ Program share_transposes(Program program, const CostModel& model) {
         const Indices own = concatenate(other.rows, other.columns);
         return extents_of(swapped) == extents_of(own) &&
                other.contraction.summed == contraction->summed &&
-               canonical(contraction->terms, renaming(swapped, own)) ==
+               canonical(contraction->terms, matching(swapped, own)) ==
                    canonical(other.contraction.terms, {});
       });
       if (match == candidates.end()) {

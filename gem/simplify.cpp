@@ -24,19 +24,9 @@ Expr unroll_if_short(const Expr& node) {
   if (count > 1 && !is_short) return node;
   Exprs terms;
   for (Grid grid{*constant_extents(extents_of(bound))}; !grid.done(); grid.advance()) {
-    terms.push_back(substitute(node.operand(0), at_point(bound, grid.point())));
+    terms.push_back(substitute(node.operand(0), matching(bound, grid.point())));
   }
   return sum_of(terms, node.dtype());
-}
-
-Expr whole_power(Expr square, int exponent) {
-  const Expr one = literal(1.0, square.dtype());
-  Expr product = one;
-  if (exponent < 0) square = one / square;
-  for (int n = std::abs(exponent); n != 0; n /= 2, square = square * square) {
-    if (n % 2 != 0) product = product * square;
-  }
-  return product;
 }
 
 /// Derivatives of a power lower its exponent by whole numbers, so the fractions are shared.

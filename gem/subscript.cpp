@@ -124,6 +124,12 @@ Expr flat_offset(const Expr& access) {
   return Affine{offset}.to_expr();
 }
 
+Expr flat_position(const Indices& indices) {
+  Expr position = 0;
+  for (const Index& index : indices) position = position * index.extent() + index;
+  return position;
+}
+
 std::optional<Range> range_of(const Expr& integer) {
   const Affine affine{integer};
   Range total{affine.constant, affine.constant};
@@ -147,11 +153,7 @@ std::optional<Expr> index_arithmetic(const Expr& access) {
       std::ranges::any_of(post_order({array}), is_reduction)) {
     return std::nullopt;
   }
-  Substitution substitution;
-  for (const Index& axis : array.bound_indices()) {
-    substitution.emplace_back(axis, access.operand(substitution.size() + 1));
-  }
-  return substitute(array.operand(0), substitution);
+  return substitute(array.operand(0), matching(array.bound_indices(), subscripts_of(access)));
 }
 
 bool plainly_in_bounds(const Shape& shape, std::span<const Expr> subscripts) {
@@ -172,10 +174,8 @@ bool may_be_out_of_bounds(const Expr& node) {
 
 bool plainly_injective(const Expr& access, const Indices& indices) {
   Indices unknown = indices;
-  if (access.op() == Op::indexed) {
-    for (const Expr& subscript : subscripts_of(access)) {
-      unknown = without(unknown, determined_by(subscript, indices));
-    }
+  for (const Expr& subscript : subscripts_of(access)) {
+    unknown = without(unknown, determined_by(subscript, indices));
   }
   return unknown.empty();
 }

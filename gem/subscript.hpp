@@ -27,6 +27,9 @@ std::optional<std::int64_t> stride(const Expr& integer, const Index& index);
 /// The row-major position of an access in its array. A variable without axes is its own access.
 Expr flat_offset(const Expr& access);
 
+/// How many values of the indices come before the present ones, in row-major order.
+Expr flat_position(const Indices& indices);
+
 /// The array of an access.
 inline const Expr& array_of(const Expr& access) {
   return access.op() == Op::indexed ? access.operand(0) : access;

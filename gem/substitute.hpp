@@ -18,10 +18,11 @@ Expr substitute(const Expr& expr, const Substitution& substitution);
 /// The same in several expressions, whose shared parts are rewritten once.
 Exprs substitute(const Exprs& expressions, const Substitution& substitution);
 
-/// Gives each index the matching number.
-inline Substitution at_point(const Indices& indices, const std::vector<std::int64_t>& point) {
+/// Gives each index the matching one of `values`, which are numbers, indices or expressions.
+template <class Values>
+Substitution matching(const Indices& indices, const Values& values) {
   Substitution substitution;
-  for (std::size_t i = 0; i < indices.size(); ++i) substitution.emplace_back(indices[i], point[i]);
+  for (const Index& index : indices) substitution.emplace_back(index, values[substitution.size()]);
   return substitution;
 }
 

@@ -57,9 +57,7 @@ std::optional<Expr> fold_indexed(const Expr& array, const Exprs& subscripts) {
     const Indices& axes = array.bound_indices();
     if (subscripts == Exprs(axes.begin(), axes.end())) return array.operand(0);
     if (!is_view(array)) return std::nullopt;
-    Substitution substitution;
-    for (std::size_t i = 0; i < axes.size(); ++i) substitution.emplace_back(axes[i], subscripts[i]);
-    return substitute(array.operand(0), substitution);
+    return substitute(array.operand(0), matching(axes, subscripts));
   }
   if (const auto position = constant_position(array.shape(), subscripts)) {
     return array.op() == Op::literal ? literal(array.values()[*position], array.dtype())
@@ -289,7 +287,7 @@ Expr checked_extent(const Expr& extent) {
   const auto is_allowed = [](const Expr& node) {
     if (node.op() == Op::less || node.op() == Op::conditional) return true;
     if (!is_integer(node.dtype()) || !node.is_scalar()) return false;
-    if (node.op() == Op::variable) return node.symbol().kind == Symbol::Kind::size;
+    if (is_size(node)) return true;
     if (node.op() == Op::floor_divide) return node.operand(1).as_integer() > 0;
     return node.op() == Op::literal || node.op() == Op::add || node.op() == Op::negate ||
            node.op() == Op::multiply;

@@ -26,6 +26,9 @@ Expr variable(Symbol symbol, Shape shape, DType dtype);
 
 /// An extent that is given at run time.
 Expr size(std::string name);
+inline bool is_size(const Expr& node) {
+  return node.op() == Op::variable && node.symbol().kind == Symbol::Kind::size;
+}
 
 /// An array of subscripts. Each call of a kernel checks that its entries lie in [0, bound).
 Expr index_array(std::string name, Shape shape, const Expr& bound, DType dtype = DType::int32);
@@ -76,8 +79,9 @@ std::optional<std::vector<std::int64_t>> constant_extents(const Shape& shape);
 /// The number of entries, if no extent is a run-time size. It saturates.
 std::optional<std::int64_t> constant_size(const Shape& shape);
 
-/// The subscripts of an `indexed` node.
+/// Of an access. A variable without axes has none.
 inline std::span<const Expr> subscripts_of(const Expr& access) {
+  if (access.op() != Op::indexed) return {};
   return std::span{access.operands()}.subspan(1);
 }
 

@@ -59,8 +59,7 @@ class Synchroniser {
  private:
   Ends ends_of(Loop& loop) {
     if (is_concurrent(loop)) {
-      Expr position = 0;
-      for (const Index& index : indices_of(loop)) position = position * index.extent() + index;
+      const Expr position = gem::flat_position(indices_of(loop));
       const Phase phase{references_in(innermost(loop).body),
                         position - group_size_ * gem::floor_divide(position, group_size_)};
       return {{phase}, {phase}};

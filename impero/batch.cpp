@@ -6,13 +6,13 @@
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/batch.hpp>
 
 namespace gemcut::impero {
 
 Expr batched(const Expr& variable, const Batch& items) {
-  const gem::Symbol& symbol = variable.symbol();
-  if (symbol.kind == gem::Symbol::Kind::size || std::ranges::count(items.shared, symbol.name) > 0) {
+  if (is_size(variable) || std::ranges::count(items.shared, variable.symbol().name) > 0) {
     return variable;
   }
   gem::Shape shape = variable.shape();
@@ -21,8 +21,7 @@ Expr batched(const Expr& variable, const Batch& items) {
 }
 
 Kernel batch(Kernel kernel, const Batch& items, Loop::Role role) {
-  if (items.count.op() != gem::Op::variable ||
-      items.count.symbol().kind != gem::Symbol::Kind::size) {
+  if (!is_size(items.count)) {
     throw InputError(
         fmt::format("a batch's count must be a size, not {}", gem::describe(items.count)));
   }

@@ -5,6 +5,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/batch_in_lanes.hpp>
 #include <gemcut/impero/copy_body.hpp>
+#include <gemcut/impero/ragged.hpp>
 #include <gemcut/impero/transpose_records.hpp>
 
 namespace gemcut::impero {
@@ -13,7 +14,7 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
                       bool padded) {
   const Loop items = std::get<Loop>(std::move(kernel.body.front()));
   const Expr count = items.index.extent();
-  const Index group{gem::floor_divide(count + (lanes - 1), lanes), "group"};
+  const Index group{tile_count(count, lanes), "group"};
   const Lanes all{Index{lanes, "l"}, lanes};
   const Expr first = Expr{group} * lanes;
 
@@ -57,8 +58,7 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
     });
     return writes_out;
   });
-  const Index lane =
-      Index::ragged(gem::conditional(count - first < lanes, count - first, lanes), "l");
+  const Index lane = tile_index(lanes, count - first, "l");
   Loop turns{lane, Block(in_turn, body.end())};
   body.erase(in_turn, body.end());
 

@@ -26,7 +26,7 @@ struct Nest {
 std::optional<Nest> nest_of(const Loop& outer) {
   Indices loops{outer.index};
   const Block* body = &outer.body;
-  const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
+
   for (; body->size() == 1 && is_loop(body->front()); body = &std::get<Loop>(body->front()).body) {
     loops.push_back(std::get<Loop>(body->front()).index);
   }
@@ -218,7 +218,7 @@ bool is_plain_product(const Nest& nest) {
   const gem::DType dtype = nest.results.front().value.dtype();
   const auto is_opaque = [&](const Expr& node) { return std::ranges::count(nest.loads, node) > 0; };
   for (const Statement& statement : nest.sum.body) {
-    if (std::holds_alternative<Loop>(statement)) return false;
+    if (is_loop(statement)) return false;
     const auto* store = std::get_if<Store>(&statement);
     for (const Expr& node :
          store != nullptr ? gem::post_order({store->value}, std::not_fn(is_opaque)) : Exprs{}) {

@@ -35,7 +35,7 @@ Expr reused_bytes(const Loop& outer, const Loop& inner) {
 
 /// The loop that is all of `outer`'s body, if it has a run-time extent and the nest is a box.
 Loop* rows_of(Loop& outer) {
-  auto* inner = outer.body.size() == 1 ? std::get_if<Loop>(outer.body.data()) : nullptr;
+  auto* inner = sole_loop_in(outer);
   bool is_box = true;
   for_each<Loop>(outer.body, [&](const Loop& loop) {
     is_box =

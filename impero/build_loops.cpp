@@ -8,6 +8,7 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/build_loops.hpp>
+#include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::impero {
 namespace {
@@ -158,10 +159,8 @@ class LoopBuilder {
       return;
     }
     const Indices axes = gem::indices_for(node.shape());
-    Statement fill =
-        Store{entry_of(node, Exprs(axes.begin(), axes.end())), gem::zeros({}, node.dtype())};
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) fill = Loop{*axis, {fill}};
-    block_at(open_.size()).push_back(std::move(fill));
+    const Store fill{entry_of(node, Exprs(axes.begin(), axes.end())), gem::zeros({}, node.dtype())};
+    append(block_at(open_.size()), nested_in(axes, {fill}));
   }
 
   void accumulate(const Expr& node) {

@@ -93,7 +93,7 @@ void collapse(Block& block) {
     auto* outer = std::get_if<Loop>(&statement);
     if (outer == nullptr) continue;
     collapse(outer->body);
-    auto* inner = outer->body.size() == 1 ? std::get_if<Loop>(outer->body.data()) : nullptr;
+    auto* inner = sole_loop_in(*outer);
     if (inner != nullptr && can_collapse(outer->index, *inner)) {
       *outer = collapsed(outer->index, std::move(*inner));
     }

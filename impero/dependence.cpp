@@ -31,13 +31,6 @@ bool is_partitioned(const Exprs& accesses, const Index& index, const Indices& lo
   return false;
 }
 
-/// The indices of a loop and of all the loops inside it.
-Indices indices_from(const Loop& loop) {
-  Indices indices{loop.index};
-  for_each<Loop>(loop.body, [&](const Loop& inner) { indices.push_back(inner.index); });
-  return indices;
-}
-
 }  // namespace
 
 Exprs running_sums(const Loop& loop) {

@@ -7,6 +7,7 @@
 #include <gemcut/impero/distribute.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/races.hpp>
+#include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {
 namespace {
@@ -123,7 +124,7 @@ class Distributor {
   std::vector<bool> choose(Block& block, const Indices& outer) const {
     std::vector<bool> chosen;
     for (const Statement& statement : block) {
-      chosen.push_back(std::holds_alternative<Loop>(statement));
+      chosen.push_back(is_loop(statement));
     }
     const auto is_worthwhile = [&] {
       double weight = 0;
@@ -145,12 +146,12 @@ class Distributor {
   /// The loop around the nests of its body, if one of them is worth the barriers.
   std::optional<Loop> entered(const Loop& loop) const {
     if (!spreading_.enters_serial_loops || !is_rectangular(loop)) return std::nullopt;
-    constexpr double fewest_work_items = 32;
+
     Loop result{loop.index, distribute(loop.body, spreading_)};
     bool is_wide = false;
     for_each<Loop>(result.body, [&](const Loop& nest) {
-      is_wide = is_wide || (is_concurrent(nest) &&
-                            gem::expected_volume(indices_of(nest)) >= fewest_work_items);
+      is_wide =
+          is_wide || (is_concurrent(nest) && gem::expected_volume(indices_of(nest)) >= warp_size);
     });
     return is_wide ? std::optional{std::move(result)} : std::nullopt;
   }

@@ -87,10 +87,7 @@ class Guard {
     if (node.op() == Op::index || std::ranges::none_of(use.conditions, captures)) return node;
     if (const auto known = renamed_.find(use); known != renamed_.end()) return known->second;
     const Indices fresh = gem::indices_for(gem::extents_of(node.bound_indices()));
-    gem::Substitution renaming;
-    for (const Index& index : node.bound_indices()) {
-      renaming.emplace_back(index, fresh[renaming.size()]);
-    }
+    const gem::Substitution renaming = gem::matching(node.bound_indices(), fresh);
     return renamed_[use] = gem::rebind(node, fresh, gem::substitute(node.operands(), renaming));
   }
 

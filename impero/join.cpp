@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/copy_body.hpp>
 #include <gemcut/impero/join.hpp>
 
@@ -11,8 +12,7 @@ Kernel join(std::string name, std::vector<Kernel> stages, const Exprs& parameter
   using Intent = Parameter::Intent;
   Kernel whole{std::move(name), {}, {}};
   for (const Expr& variable : parameters) {
-    const bool is_size = variable.symbol().kind == gem::Symbol::Kind::size;
-    whole.parameters.push_back({variable, is_size ? Intent::size : Intent::in});
+    whole.parameters.push_back({variable, is_size(variable) ? Intent::size : Intent::in});
   }
 
   gem::ExprMap<Expr> locals;

@@ -20,10 +20,6 @@ Expr flattened(const Expr& array) {
                                         : reshaped(array, {count});
 }
 
-bool is_array(const Parameter& parameter) {
-  return parameter.variable.symbol().kind != gem::Symbol::Kind::size;
-}
-
 class Lineariser {
  public:
   Lineariser(Kernel& kernel, const Target& target, const Linearisation& choice)
@@ -33,7 +29,7 @@ class Lineariser {
     for (Transfer& transfer : kernel_.transfers) flatten(transfer);
     Block views;
     for (Parameter& parameter : kernel_.parameters) {
-      if (!is_array(parameter)) continue;
+      if (is_size(parameter.variable)) continue;
       const Expr array = parameter.variable;
       parameter.variable = flattened(array);
       if (parameter.intent == Intent::scratch || array.shape().size() == 1) continue;
@@ -164,7 +160,8 @@ Kernel linearise_constant_shapes(Kernel kernel, const Linearisation& choice) {
   gem::ExprMap<Expr> flat;
   for (Parameter& parameter : kernel.parameters) {
     Expr& array = parameter.variable;
-    if (!is_array(parameter) || array.shape().size() == 1 || !gem::constant_size(array.shape())) {
+    if (is_size(parameter.variable) || array.shape().size() == 1 ||
+        !gem::constant_size(array.shape())) {
       continue;
     }
     if (array.is_scalar() || (!choice.macros && (!choice.flatten || choice.flatten(array)))) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -82,7 +83,7 @@ bool depends_only_on_sizes(const Expr& expr) {
 
 bool is_access(const Expr& node) {
   if (node.op() == Op::indexed) return node.operand(0).op() != Op::list_tensor;
-  return node.op() == Op::variable && node.is_scalar() && node.symbol().kind != Symbol::Kind::size;
+  return node.op() == Op::variable && node.is_scalar() && !is_size(node);
 }
 
 bool is_temporary(const Expr& array) {
@@ -128,6 +129,16 @@ void map_accesses(Block& block, const std::function<Expr(const Expr&)>& map) {
   });
 }
 
+Indices indices_in(const Block& block) {
+  Indices indices;
+  for_each<Loop>(block, [&](const Loop& loop) { indices.push_back(loop.index); });
+  return indices;
+}
+
+Indices indices_from(const Loop& loop) {
+  return gem::concatenate({loop.index}, indices_in(loop.body));
+}
+
 gem::ExprSet allocated_in(const Block& block) {
   gem::ExprSet arrays;
   for_each<Allocate>(block, [&](const Allocate& allocate) { arrays.insert(allocate.array); });
@@ -135,9 +146,7 @@ gem::ExprSet allocated_in(const Block& block) {
 }
 
 Expr redirect(const Expr& access, const Expr& array, Exprs before, const Exprs& after) {
-  if (access.op() == Op::indexed) {
-    std::ranges::copy(gem::subscripts_of(access), std::back_inserter(before));
-  }
+  std::ranges::copy(gem::subscripts_of(access), std::back_inserter(before));
   before.insert(before.end(), after.begin(), after.end());
   return gem::indexed(array, std::move(before));
 }

@@ -110,6 +110,14 @@ struct Statement : std::variant<Store, Allocate, Prefetch, Comment, Barrier, Loo
   using variant::variant;
 };
 
+inline bool is_loop(const Statement& statement) { return std::holds_alternative<Loop>(statement); }
+
+/// The loop that is all of `outer`'s body, or null.
+template <class LoopType>
+LoopType* sole_loop_in(LoopType& outer) {
+  return outer.body.size() == 1 ? std::get_if<Loop>(&outer.body.front()) : nullptr;
+}
+
 struct Parameter {
   enum class Intent : std::uint8_t {
     size,     ///< An int64, passed by value.
@@ -210,6 +218,12 @@ double operations_of(const Store& store);
 
 /// Maps every access in `block`, targets included.
 void map_accesses(Block& block, const std::function<Expr(const Expr&)>& map);
+
+/// The indices of all the loops in `block`, each before those inside it.
+Indices indices_in(const Block& block);
+
+/// The same, of a loop and those inside it.
+Indices indices_from(const Loop& loop);
 
 /// The temporaries that are allocated in `block`, at any depth.
 gem::ExprSet allocated_in(const Block& block);

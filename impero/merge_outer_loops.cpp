@@ -48,7 +48,7 @@ std::optional<gem::ExprSet> arrays_along(const Indices& both, const Block& body)
 
 /// `users` counts the kernel's statements that use each array.
 bool merge(Loop& outer, const gem::ExprMap<int>& users, Kernel& kernel) {
-  Loop* inner = outer.body.size() == 1 ? std::get_if<Loop>(outer.body.data()) : nullptr;
+  Loop* inner = sole_loop_in(outer);
   if (inner == nullptr || !has_run_time_extent(outer) || has_run_time_extent(*inner)) return false;
   const auto along = arrays_along({outer.index, inner->index}, inner->body);
   const auto is_shared = [&](const Expr& a) { return users.contains(a) && users.at(a) > 1; };

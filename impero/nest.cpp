@@ -45,12 +45,6 @@ Expr volume_of(const Indices& indices) {
   return volume;
 }
 
-Indices indices_in(const Block& block) {
-  Indices indices;
-  for_each<Loop>(block, [&](const Loop& loop) { indices.push_back(loop.index); });
-  return indices;
-}
-
 double weight_of(const Block& block) {
   double weight = 0;
   for (const Statement& statement : block) {

@@ -16,7 +16,7 @@ inline bool is_rectangular(const Loop& loop) { return depends_only_on_sizes(loop
 /// The last of the perfectly nested loops that have the role of `nest`.
 template <class LoopType>
 LoopType& innermost(LoopType& nest) {
-  auto* inner = nest.body.size() == 1 ? std::get_if<Loop>(&nest.body.front()) : nullptr;
+  auto* inner = sole_loop_in(nest);
   return inner != nullptr && inner->role == nest.role ? innermost(*inner) : nest;
 }
 
@@ -37,9 +37,6 @@ Loop nest_of(const Indices& indices, Block body, Loop::Role role);
 
 /// The number of iterations of a nest.
 Expr volume_of(const Indices& indices);
-
-/// The indices of all the loops in `block`, each before those inside it.
-Indices indices_in(const Block& block);
 
 /// About how many instructions a block runs.
 double weight_of(const Block& block);

@@ -13,10 +13,9 @@ namespace {
 
 using Space = Allocate::Space;
 
-/// Of an array of constant shape.
+/// Of an array of constant shape, with room to align it.
 double bytes_of(const Expr& array) {
-  constexpr double alignment = 64;
-  return constant_factor(array) * double(size_of(array.dtype())) + alignment;
+  return constant_factor(array) * double(size_of(array.dtype())) + cache_line_bytes;
 }
 
 bool has_role(const Loop* loop, Loop::Role role) { return loop != nullptr && loop->role == role; }

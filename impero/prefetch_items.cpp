@@ -7,11 +7,10 @@
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/prefetch_items.hpp>
 #include <gemcut/impero/ragged.hpp>
+#include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {
 namespace {
-
-constexpr std::int64_t cache_line = 64;
 
 /// Some places to fetch in each step of the batch's loop.
 struct Stream {
@@ -190,8 +189,8 @@ class Prefetcher {
     }
     if (!is_shared(array)) {
       if (!seen_.insert(array).second) return;
-      const auto per_line = cache_line / std::int64_t(size_of(array.dtype()));
-      const Index line{(entries_per_step(array) + per_line - 1) / per_line};
+      const auto per_line = cache_line_bytes / std::int64_t(size_of(array.dtype()));
+      const Index line{gem::ceil_divide(entries_per_step(array), per_line)};
       // Indices are needed a step before what they point to is.
       const std::int64_t steps = is_integer(array.dtype()) ? 2 * ahead_ : ahead_;
       streams_.push_back({line, later(array, steps, Expr{line} * per_line)});
@@ -203,7 +202,7 @@ class Prefetcher {
       }
       const Expr& map = gem::array_of(load);
       const std::int64_t sampled = sampling_interval(array, map);
-      const Index sample{(entries_per_step(map) + sampled - 1) / sampled};
+      const Index sample{gem::ceil_divide(entries_per_step(map), sampled)};
       Exprs subscripts;
       for (const Expr& subscript : gem::subscripts_of(access)) {
         const bool is_indirect = std::ranges::count(gem::post_order({subscript}), load) > 0;
@@ -233,9 +232,9 @@ std::vector<Stream> record_streams(const Loop& steps, std::int64_t ahead) {
       if (array.shape().size() != 2 || !array.shape()[1].number() || is_temporary(array)) continue;
       const std::int64_t records = gem::stride(access.operand(1), steps.index).value_or(0);
       if (records <= 0 || !seen.insert(array).second) continue;
-      const auto per_line = cache_line / std::int64_t(size_of(array.dtype()));
+      const auto per_line = cache_line_bytes / std::int64_t(size_of(array.dtype()));
       const std::int64_t lines =
-          (records * *array.shape()[1].as_integer() + per_line - 1) / per_line;
+          gem::ceil_divide(records * *array.shape()[1].as_integer(), per_line);
       const Index line{lines};
       most_lines = std::max(most_lines, lines);
       streams.push_back({line, gem::indexed(array, {(Expr{steps.index} + ahead) * records,
@@ -261,7 +260,7 @@ Kernel prefetch_records(Kernel kernel) {
     Spreader spreader{*steps, 1};
     std::vector<Stream> streams = record_streams(*steps, spreader.steps_ahead());
     // Where the data may be in the last cache, fetching would only take turns from the loads.
-    constexpr std::int64_t cached_lines = (16 << 20) / cache_line;
+    constexpr std::int64_t cached_lines = (16 << 20) / cache_line_bytes;
     std::int64_t lines = 0;
     for (const Stream& stream : streams) lines += *stream.which.extent().as_integer();
     spreader.run(std::move(streams), Expr{cached_lines / lines} < steps->index.extent());

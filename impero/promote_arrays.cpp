@@ -16,7 +16,6 @@ constexpr std::int64_t most_entries = 24;
 constexpr double most_written = 100;
 
 bool is_short(const Loop& loop) {
-  const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
   const auto extent = loop.index.extent().as_integer();
   const auto size = [](const Store& store) { return 1 + operations_of(store); };
   return extent && std::ranges::none_of(loop.body, is_loop) &&

@@ -115,7 +115,7 @@ bool is_partitioned(const References& references, const Index& index, const Indi
 std::vector<std::pair<Expr, std::string>> races_in(const Loop& loop, int most_tried) {
   std::vector<std::pair<Expr, std::string>> races;
   if (loop.index.extent().is_filled_with(1)) return races;
-  const Indices apart = gem::concatenate({loop.index}, indices_in(loop.body));
+  const Indices apart = indices_from(loop);
   for (const References& references : references_in(loop.body)) {
     if (!references.is_written() || is_partitioned(references, loop.index, apart)) continue;
     const Party party{references.all, loop.index};

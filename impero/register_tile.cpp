@@ -94,7 +94,7 @@ class TileModel {
 
   void survey(const Loop& loop, double runs) {
     Stretch stretch{.runs = runs};
-    if (&loop != &inner_) stretch.accumulators = int(running_sums_of(loop));
+    if (&loop != &inner_) stretch.accumulators = int(count_accumulators(loop));
     gem::ExprSet seen;
     gem::ExprSet rows;
     for (const Statement& statement : loop.body) {
@@ -116,7 +116,7 @@ class TileModel {
     stretches_.push_back(stretch);
   }
 
-  static std::size_t running_sums_of(const Loop& loop) {
+  static std::size_t count_accumulators(const Loop& loop) {
     gem::ExprSet sums;
     for_each<Store>(loop.body, [&](const Store& store) {
       if (store.mode == Store::Mode::add) sums.insert(store.target);

@@ -23,7 +23,7 @@ Kernel split_into_runs(Kernel kernel, std::int64_t length) {
   });
   bool follows_one = false;
   for (Statement& statement : std::exchange(kernel.body, {})) {
-    if (std::holds_alternative<Loop>(statement) && std::exchange(follows_one, true)) {
+    if (is_loop(statement) && std::exchange(follows_one, true)) {
       kernel.body.emplace_back(Barrier{Barrier::Scope::global});
     }
     kernel.body.push_back(std::move(statement));

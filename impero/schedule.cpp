@@ -26,9 +26,7 @@ Exprs inputs_of(const Output& output) {
   Exprs inputs;
   for (const auto& [target, value] : output.contributions) {
     inputs.push_back(value);
-    if (target.op() == gem::Op::indexed) {
-      std::ranges::copy(gem::subscripts_of(target), std::back_inserter(inputs));
-    }
+    std::ranges::copy(gem::subscripts_of(target), std::back_inserter(inputs));
   }
   return inputs;
 }
@@ -98,8 +96,7 @@ class Scheduler {
       : accumulate_into_outputs_(accumulate_into_outputs), tile_(program.tile) {
     kernel_.name = program.name;
     for (const Expr& variable : gem::parameters_of(program)) {
-      const bool is_size = variable.symbol().kind == gem::Symbol::Kind::size;
-      kernel_.parameters.push_back({variable, is_size ? Intent::size : Intent::in});
+      kernel_.parameters.push_back({variable, is_size(variable) ? Intent::size : Intent::in});
     }
     find_readers_of_outputs(program);
     for (const Output& output : program.outputs) add(output);

@@ -7,11 +7,11 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/shift_loads.hpp>
+#include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {
 namespace {
 
-constexpr std::size_t line_bytes = 64;
 constexpr std::ptrdiff_t fewest_loads = 4;
 
 /// A load that is guarded must stay where it is.
@@ -51,7 +51,7 @@ class Shifter {
   std::optional<std::pair<Expr, std::int64_t>> place_of(const Expr& node,
                                                         const Lanes& lanes) const {
     if (node.op() != gem::Op::indexed || !inputs_.contains(gem::array_of(node)) ||
-        !node.depends_on(lanes.index) || size_of(node.dtype()) * lanes.width != line_bytes) {
+        !node.depends_on(lanes.index) || size_of(node.dtype()) * lanes.width != cache_line_bytes) {
       return std::nullopt;
     }
     Exprs operands = node.operands();
@@ -65,7 +65,7 @@ class Shifter {
   bool find_windows() {
     bool found = false;
     for (auto& [row, loads] : rows_) {
-      const auto width = std::int64_t(line_bytes / size_of(row.dtype()));
+      const auto width = std::int64_t(cache_line_bytes / size_of(row.dtype()));
       for (auto first = loads.begin(); first != loads.end();) {
         const auto last = std::prev(loads.upper_bound(first->first + width));
         if (std::distance(first, last) + 1 < fewest_loads) {

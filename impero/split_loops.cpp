@@ -141,8 +141,7 @@ class Splitter {
   }
 
   void split(Loop&& loop, std::size_t parts, Block& result) {
-    Indices inner;
-    for_each<Loop>(loop.body, [&](const Loop& each) { inner.push_back(each.index); });
+    const Indices inner = indices_in(loop.body);
     for (const auto& [comparison, position, starts_true] : cuts_of(loop, inner)) {
       const std::array sides{assuming(loop, comparison, starts_true),
                              assuming(loop, comparison, !starts_true)};

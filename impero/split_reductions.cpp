@@ -57,7 +57,7 @@ std::optional<Total> total_of(const Store& store) {
 
 /// Empty unless they are all that keeps the loop from being parallel.
 std::vector<Total> totals_of(const Loop& loop) {
-  const Indices varying = gem::concatenate({loop.index}, indices_in(loop.body));
+  const Indices varying = indices_from(loop);
   std::vector<Total> totals;
   for (const Expr& array : contested_in(loop)) {
     std::vector<std::optional<Total>> uses;
@@ -82,9 +82,8 @@ Loop collapsed(Loop loop, const std::vector<Total>& totals) {
       std::ssize(totals)) {
     return loop;
   }
-  while (loop.body.size() == 1) {
-    const auto* inner = std::get_if<Loop>(&loop.body.front());
-    if (inner == nullptr || !is_rectangular(*inner)) break;
+  while (const Loop* inner = sole_loop_in(loop)) {
+    if (!is_rectangular(*inner)) break;
     const Index both{volume_of({loop.index, inner->index}),
                      loop.index.name() + inner->index.name()};
     const Expr row = gem::floor_divide(both, inner->index.extent());

@@ -160,7 +160,7 @@ Kernel stage_items(Kernel kernel, const Target& target) {
   std::optional<gem::ExprSet> overwritten;
   for (Statement& statement : kernel.body) {
     auto* loop = std::get_if<Loop>(&statement);
-    const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
+
     constexpr std::size_t longest_body = 8192;
     if (loop != nullptr && loop->body.size() > longest_body) continue;
     const auto dtype =

@@ -4,15 +4,16 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
 #include <gemcut/impero/stream_outputs.hpp>
+#include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {
 namespace {
 
 bool fills_a_line(const Store& store) {
-  constexpr int cache_line = 64;
   const auto& [index, width] = *store.lanes;
   const Expr offset = gem::flat_offset(store.target);
-  if (width * size_of(store.target.dtype()) != cache_line || gem::stride(offset, index) != 1) {
+  if (width * size_of(store.target.dtype()) != cache_line_bytes ||
+      gem::stride(offset, index) != 1) {
     return false;
   }
   const gem::Affine first{gem::substitute(offset, {{index, 0}})};

@@ -19,7 +19,7 @@ using Role = WorkGroups::Role;
 
 /// Whether a loop only adds to an array, at subscripts that are not all fixed.
 bool is_scattered_to(const Expr& array, const Loop& loop) {
-  const Indices varying = gem::concatenate({loop.index}, indices_in(loop.body));
+  const Indices varying = indices_from(loop);
   const auto is_it = [&](const Expr& access) { return gem::array_of(access) == array; };
   bool only_adds = true;
   bool varies = false;
@@ -69,7 +69,7 @@ void check_roles(const Kernel& kernel, const WorkGroups& choice) {
 }
 
 bool holds_group_loop(const Loop& loop, const WorkGroups& choice) {
-  return std::ranges::any_of(indices_in({loop}), [&](const Index& index) {
+  return std::ranges::any_of(indices_from(loop), [&](const Index& index) {
     return role_for(index, choice) == Role::group;
   });
 }

@@ -5,6 +5,12 @@
 
 namespace gemcut::impero {
 
+/// A line of the caches, which is also the widest vector.
+constexpr int cache_line_bytes = 64;
+
+/// The work-items of a GPU that run in step, and whose accesses are merged.
+constexpr int warp_size = 32;
+
 struct Target {
   int vector_bytes = 0;                  ///< Zero for scalar code.
   int registers = 16;                    ///< Floating-point or vector ones.

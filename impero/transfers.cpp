@@ -21,14 +21,11 @@ using Intent = Parameter::Intent;
 Expr rows_of(const Expr& array) { return array.is_scalar() ? 1 : array.shape().front(); }
 Expr row_of(const Expr& access) { return access.op() == gem::Op::indexed ? access.operand(1) : 0; }
 
-/// A point of the domain, if it has any.
-std::optional<std::string> example(const Domain& domain) { return domain.escape(0, 0); }
-
 /// The lesser or the greater, with no test at run time if one of them always is.
 Expr extreme(const Expr& a, const Expr& b, bool greater) {
   const Domain sizes{Indices{}};
-  if (!example(sizes.where(b < a, true))) return greater ? b : a;
-  if (!example(sizes.where(a < b, true))) return greater ? a : b;
+  if (!sizes.where(b < a, true).example()) return greater ? b : a;
+  if (!sizes.where(a < b, true).example()) return greater ? a : b;
   return greater ? gem::conditional(a < b, b, a) : gem::conditional(a < b, a, b);
 }
 
@@ -78,12 +75,12 @@ class TransferCheck {
       transfers_.emplace(array, &transfer);
       const Domain sizes{Indices{}};
       const Domain copies = sizes.where(Expr{0} < count, true);
-      forbid(example(sizes.where(count < 0, true)), array, "has a negative length");
+      forbid(sizes.where(count < 0, true).example(), array, "has a negative length");
       forbid(copies.escape(first, rows_of(array)), array, "starts outside it");
       forbid(copies.escape(first + count - 1, rows_of(array)), array, "ends outside it");
       // Only an `out` parameter is sure to be written in full.
       if (to_host && !to_device && intents_.at(array) != Intent::out) {
-        forbid(example(copies), array, "may bring back entries that were never set");
+        forbid(copies.example(), array, "may bring back entries that were never set");
       }
     }
     check(kernel.body, {});
@@ -118,11 +115,11 @@ class TransferCheck {
       return Domain{loops}.where(gem::logical_and(Expr{0} <= row, row < rows_of(array)), true);
     };
     const auto found = transfers_.find(array);
-    if (found == transfers_.end()) return forbid(example(runs()), array, "is missing");
+    if (found == transfers_.end()) return forbid(runs().example(), array, "is missing");
     const Transfer& transfer = *found->second;
-    if (writes && !transfer.to_host) forbid(example(runs()), array, "does not bring a store back");
+    if (writes && !transfer.to_host) forbid(runs().example(), array, "does not bring a store back");
     if (!writes && !transfer.to_device && intent->second != Intent::out) {
-      forbid(example(runs()), array, "does not send what is loaded");
+      forbid(runs().example(), array, "does not send what is loaded");
     }
     if (!transfer.first.is_zero() || transfer.count != gem::clamped_extent(rows_of(array))) {
       forbid(runs().escape(row - transfer.first, transfer.count), array, "misses an access");

@@ -15,7 +15,7 @@ namespace gemcut::impero {
 namespace {
 
 std::int64_t rounded_up(std::int64_t extent, int lanes) {
-  return (extent + lanes - 1) / lanes * lanes;
+  return gem::ceil_divide(extent, lanes) * lanes;
 }
 
 Exprs with_axis_last(Exprs items, std::size_t axis) {

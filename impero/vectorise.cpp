@@ -70,7 +70,7 @@ class Vectoriser {
     const std::int64_t extent = nest.index.extent().as_integer().value_or(0);
     const int lanes = lanes_for(nest);
     const std::int64_t rest = lanes > 1 ? extent % lanes : 0;
-    const auto is_loop = [](const Statement& s) { return std::holds_alternative<Loop>(s); };
+
     if (extent < lanes || rest == 0 || holds_run_time_extent(nest) || 2 * rest > lanes ||
         std::ranges::none_of(nest.body, is_loop) || dependence_of(nest) != Dependence::none) {
       return {std::move(nest)};

@@ -22,8 +22,6 @@ namespace {
 
 using Role = Loop::Role;
 
-/// The work-items that run in step, and whose accesses are merged.
-constexpr int warp = 32;
 /// Larger groups gain nothing, and leave each work-item fewer than the most registers.
 constexpr int largest_group = 256;
 /// Of arrays: with the scalars, they fill a work-item's 255 registers.
@@ -88,7 +86,7 @@ class Grouper {
     constexpr double shortest = 128;
     const auto ways = [&](const Loop& loop, const Indices& outer) -> std::int64_t {
       const double around = gem::expected_volume(outer);
-      if (gem::expected_volume(indices_of(loop)) < shortest || around >= warp ||
+      if (gem::expected_volume(indices_of(loop)) < shortest || around >= warp_size ||
           role_for(loop.index, choice_)) {
         return 1;
       }
@@ -97,7 +95,7 @@ class Grouper {
       }
       const Loop& last = innermost(loop);
       return coalescing_.cost(last.body, last.index) < coalescing_.cost(last.body, outer_.back())
-                 ? warp
+                 ? warp_size
                  : 1;
     };
     return split_reductions_in_group(body_, ways, kernel_);
@@ -113,9 +111,9 @@ class Grouper {
   void slice() {
     constexpr double narrowest = 8;
     constexpr double most_of_the_work = 0.7;
-    const double wanted =
-        has_few_items_ ? largest_
-                       : std::clamp(live_bytes(body_) / local_bytes_each, narrowest, double{warp});
+    const double wanted = has_few_items_ ? largest_
+                                         : std::clamp(live_bytes(body_) / local_bytes_each,
+                                                      narrowest, double{warp_size});
     const auto spreads = [&](const Loop& loop, const Indices& /*outer*/) {
       const auto role = role_for(loop.index, choice_);
       if (role != WorkGroups::Role::work_item) return !role && contested_in(loop).empty();
@@ -147,7 +145,8 @@ class Grouper {
     const auto room = double(limits_.local_bytes);
     const bool is_interleaved = std::ranges::any_of(
         arrays_used_in(body_), [&](const Expr& array) { return interleaving_.holds(array); });
-    double items = std::max(largest_ / slice, std::min<double>(warp, most_work / weight_of(body_)));
+    double items =
+        std::max(largest_ / slice, std::min<double>(warp_size, most_work / weight_of(body_)));
     items = std::min(
         items, std::max({room / 2 / bytes, largest_ / 2.0 / slice, is_interleaved ? sector : 1}));
     items =
@@ -159,7 +158,7 @@ class Grouper {
   /// Whole warps, which take the iterations in as few and as full rounds as they can.
   int size_for(double iterations) const {
     const double each = iterations / std::ceil(iterations / largest_);
-    return std::clamp(static_cast<int>(std::ceil(each / warp)) * warp, 1, largest_);
+    return std::clamp(static_cast<int>(std::ceil(each / warp_size)) * warp_size, 1, largest_);
   }
 
   void take_together(const Index& item, int items) {

@@ -115,7 +115,7 @@ class Einsum {
 
   /// NumPy aligns to 16 bytes, at which most vector stores would straddle two cache lines.
   nb::object allocate(const View& like) const {
-    constexpr std::size_t line = 64;
+    constexpr std::size_t line = impero::cache_line_bytes;
     constexpr std::size_t least_aligned = 4096;
     const std::size_t bytes = std::size_t(like.size()) * size_of(like.dtype);
     nb::list shape;

@@ -1,12 +1,12 @@
 // Runs the demos of array programs: gemcut_demo_arrays [advection | condensation] [--no-timing]
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <stdexcept>
 #include <string_view>
 
 #include <fmt/core.h>
 
+#include "../measure.hpp"
 #include "demos.hpp"
 
 namespace demo {
@@ -24,19 +24,8 @@ void check(const char* what, const Reals& found, const Reals& expected, double t
 }
 
 void race(int cells, const std::function<void()>& gemcut, const std::function<void()>& eigen) {
-  const auto nanoseconds = [&](const std::function<void()>& action) {
-    double best = HUGE_VAL;
-    for (int round = 0; round < 200; ++round) {
-      const auto start = std::chrono::steady_clock::now();
-      action();
-      best = std::min(
-          best, std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-                    .count());
-    }
-    return best / cells;
-  };
-  const double ours = nanoseconds(gemcut);
-  const double theirs = nanoseconds(eigen);
+  const double ours = nanoseconds(gemcut) / cells;
+  const double theirs = nanoseconds(eigen) / cells;
   fmt::print(
       "  On one core, a cell takes {:.0f} ns, and {:.0f} ns in Eigen: {:.1f} times as fast\n", ours,
       theirs, theirs / ours);

@@ -84,15 +84,11 @@ Expr rounds_up(const Expr& rest, const Expr& y) {
   return logical_or(logical_and(rest < 0, 0 < y), logical_and(0 < rest, y < 0));
 }
 
-Expr integer_power(Expr square, const Expr& exponent) {
+Expr integer_power(const Expr& base, const Expr& exponent) {
   if (exponent.as_integer().value_or(-1) < 0) {
     throw UnsupportedError("pow(): an integer's exponent must be a constant, and not negative");
   }
-  Expr product = literal(1.0, square.dtype());
-  for (std::int64_t n = *exponent.as_integer(); n != 0; n /= 2, square = square * square) {
-    if (n % 2 != 0) product = product * square;
-  }
-  return product;
+  return whole_power(base, *exponent.as_integer());
 }
 
 }  // namespace

@@ -18,10 +18,6 @@ using namespace gem;
 
 namespace {
 
-bool is_size(const Expr& e) {
-  return e.op() == Op::variable && e.symbol().kind == Symbol::Kind::size;
-}
-
 bool is_plainly_natural(const Expr& integer) {
   const Affine affine{integer};
   return affine.constant >= 0 && std::ranges::all_of(affine.terms, [](const auto& term) {

@@ -22,8 +22,6 @@ constexpr int outputs = 4;
 constexpr std::array architectures{Arch::native, Arch::avx512, Arch::avx2,
                                    Arch::sse2,   Arch::neon,   Arch::iso};
 
-bool is_size(const Expr& parameter) { return parameter.symbol().kind == Symbol::Kind::size; }
-
 /// A batch that shares some of the inputs.
 impero::Batch random_batch(const Program& program, Random& random) {
   impero::Batch batch{size("items")};
