@@ -100,5 +100,17 @@ TEST_CASE("Threads may compile and call a kernel that needs scratch memory", "[b
   CHECK(std::ranges::count(arrays, expected) == 4);
 }
 
+TEST_CASE("An index array without axes is a subscript", "[backends]") {
+  const Expr n = size("n");
+  const Executable pick =
+      compile({{assign(variable("y"), variable("x", {n})(index_array("k", {}, n)))}});
+  const Vector x{1, 2, 3};
+  double y = 0;
+  pick({{"n", 3}, {"x", x}, {"k", std::array{2}}, {"y", y}});
+  CHECK(y == 3);
+  CHECK_REFUSED(InputError, "argument 'k' has 3 at position 0, outside [0, 3)",
+                pick({{"n", 3}, {"x", x}, {"k", std::array{3}}, {"y", y}}));
+}
+
 }  // namespace
 }  // namespace gemcut::test
