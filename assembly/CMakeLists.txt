@@ -1,7 +1,7 @@
 gemcut_library(assembly
   action.cpp
-  arrays.cpp
   assembler.cpp
+  buffers.cpp
   colouring.cpp
   device_kernel.cpp
   device_product.cpp

@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include <gemcut/assembly/arrays.hpp>
+#include <gemcut/assembly/buffers.hpp>
 #include <gemcut/forms/form.hpp>
 
 namespace gemcut::assembly {

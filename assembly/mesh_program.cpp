@@ -5,7 +5,7 @@
 #include <gemcut/assembly/orientation.hpp>
 #include <gemcut/assembly/transform_dofs.hpp>
 #include <gemcut/gem.hpp>
-#include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::assembly {
@@ -104,7 +104,7 @@ Expr MeshProgram::result(gem::Shape shape) {
 }
 
 Expr MeshProgram::map(const IndexArray& cell_nodes, int width, std::int64_t node_count) {
-  Expr& known = gem::entry(maps_, cell_nodes);
+  Expr& known = gem::find_or_add(maps_, cell_nodes);
   if (known.op() == gem::Op::variable) return known;
   const Items& items = part_.items;
   return known = declare(gem::index_array(fresh("nodes"), {items.sides() * width},
@@ -250,7 +250,7 @@ backends::ItemLoop MeshProgram::loop(std::vector<gem::Program> stages, int lanes
     std::vector<std::pair<std::string, Expr>> variables;
     for (const gem::Program& stage : stages) {
       for (const Expr& variable : parameters_of(stage)) {
-        gem::entry(variables, variable.symbol().name) = variable;
+        gem::find_or_add(variables, variable.symbol().name) = variable;
       }
     }
     return variables;

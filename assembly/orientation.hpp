@@ -4,7 +4,7 @@
 // reversing each edge follows those, or in 2-D stands alone.
 #pragma once
 
-#include <gemcut/assembly/arrays.hpp>
+#include <gemcut/assembly/buffers.hpp>
 #include <gemcut/forms/cell.hpp>
 
 namespace gemcut::assembly {

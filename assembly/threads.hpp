@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <gemcut/assembly/arrays.hpp>
+#include <gemcut/assembly/buffers.hpp>
 
 namespace gemcut::assembly {
 

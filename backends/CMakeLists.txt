@@ -1,6 +1,10 @@
 gemcut_library(backends
   accelerator.cpp
-  array_kernel.cpp
+  array/einsum_cache.cpp
+  array/einsum_layout.cpp
+  array/kernel.cpp
+  array/last_call.cpp
+  array/view.cpp
   cache.cpp
   code.cpp
   compiler.cpp
@@ -8,14 +12,11 @@ gemcut_library(backends
   device_array.cpp
   device_code.cpp
   device_runtime.cpp
-  einsum_cache.cpp
-  einsum_layout.cpp
   executable.cpp
   file_scope.cpp
   host_c.cpp
   host_runtime.cpp
   jit.cpp
-  last_call.cpp
   limits.cpp
   lower.cpp
   lower_expression.cpp
@@ -26,12 +27,11 @@ gemcut_library(backends
   opencl_c.cpp
   options.cpp
   pipeline.cpp
-  process.cpp
   routines.cpp
   strided.cpp
   support_functions.cpp
+  system.cpp
   vector_math.cpp
-  view.cpp
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
                                       PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <chrono>
 #include <cstdlib>
-#include <fstream>
 #include <vector>
 
 #include <fcntl.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include <gemcut/backends/cache.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
@@ -24,8 +24,6 @@ using namespace std::chrono_literals;
 constexpr std::size_t seal_bytes = 32;
 constexpr std::uintmax_t block_bytes = 4096;
 constexpr auto tally_name = "added";
-
-[[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
 std::size_t hash(std::string_view bytes) { return std::hash<std::string_view>{}(bytes); }
 
@@ -211,26 +209,6 @@ std::string remembered(std::string_view kind, std::string key,
   const auto write = [&](const fs::path& file) { append_to_file(file, *value); };
   if (cache) at_best([&] { cache->add(kind, key, write); });
   return std::move(*value);
-}
-
-std::string read_file(const fs::path& path) {
-  std::ifstream stream{path, std::ios::binary | std::ios::ate};
-  if (!stream) throw_errno();
-  std::string bytes(std::max<std::streamoff>(stream.tellg(), 0), '\0');
-  if (!stream.seekg(0).read(bytes.data(), std::ssize(bytes))) throw_errno();
-  return bytes;
-}
-
-void append_to_file(const fs::path& path, std::string_view bytes) {
-  std::ofstream stream{path, std::ios::binary | std::ios::app};
-  stream << bytes;
-  stream.close();
-  if (!stream) throw_errno();
-}
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 }  // namespace gemcut::backends

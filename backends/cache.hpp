@@ -52,11 +52,4 @@ std::string remembered(std::string_view kind, std::string key,
 /// with.
 std::string_view build_identity();
 
-/// Each throws std::system_error if it fails.
-std::string read_file(const std::filesystem::path& path);
-void append_to_file(const std::filesystem::path& path, std::string_view bytes);
-
-/// The value of an environment variable, or "".
-std::string environment(const char* name);
-
 }  // namespace gemcut::backends

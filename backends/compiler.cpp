@@ -10,7 +10,7 @@
 
 #include <gemcut/backends/compiler.hpp>
 #include <gemcut/backends/jit.hpp>
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {

@@ -1,11 +1,11 @@
 // The source of a program for a device: a function for each sub-kernel.
-#include <cstdlib>
 
 #include <fmt/core.h>
 
 #include <gemcut/backends/device_code.hpp>
 #include <gemcut/backends/lower.hpp>
 #include <gemcut/backends/pipeline.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/impero/device_memory.hpp>
@@ -96,8 +96,7 @@ Mapping mapping_for(const Options& options, const DeviceLimits& limits) {
     throw UnsupportedError("the mapping for CPUs needs the vectors of OpenCL C, which CUDA lacks");
   }
   if (options.mapping != Mapping::automatic) return options.mapping;
-  const char* variable = std::getenv("GEMCUT_MAPPING");
-  const std::string_view wanted = variable != nullptr ? variable : "";
+  const std::string wanted = environment("GEMCUT_MAPPING");
   if (wanted.empty()) return limits.is_cpu ? Mapping::cpu : Mapping::gpu;
   if (wanted == "cpu" || wanted == "gpu") return wanted == "cpu" ? Mapping::cpu : Mapping::gpu;
   throw EnvironmentError(fmt::format("$GEMCUT_MAPPING is '{}'; expected cpu or gpu", wanted));

@@ -1,7 +1,6 @@
 // A compiled program, which checks its arguments at each call.
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include <fmt/core.h>
 
@@ -10,8 +9,8 @@
 #include <gemcut/backends/strided.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/scratch.hpp>
 #include <gemcut/gem/tensor.hpp>
-#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::backends {
 namespace {

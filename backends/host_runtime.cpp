@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <new>
 
-#include <fmt/core.h>
 #include <pthread.h>
 
 #include <gemcut/backends/code.hpp>
@@ -11,7 +10,6 @@
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/backends/runtime.hpp>
 #include <gemcut/coffee/print.hpp>
-#include <gemcut/gem/error.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::backends {

@@ -1,6 +1,5 @@
 // The layouts of the types that a language itself defines, taken from the compiler of this file.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <limits>
 #include <set>

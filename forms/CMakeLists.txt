@@ -11,6 +11,7 @@ gemcut_library(forms
   choose_rule.cpp
   cut_kernel.cpp
   degree.cpp
+  device_source.cpp
   element.cpp
   element_program.cpp
   expr.cpp

@@ -12,6 +12,7 @@
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/retype.hpp>
 
@@ -73,12 +74,13 @@ class ProgramBuilder {
         scalars = {gem::index_sum(std::exchange(summand.summed, {}), scalars[0] * scalars[1])};
       }
       for (const auto& [subscripts, monomial] : products(factors, leading, scalars, diagonal)) {
-        gem::entry(sums, {output_.variable.at(subscripts), summand.summed}).push_back(monomial);
+        gem::find_or_add(sums, {output_.variable.at(subscripts), summand.summed})
+            .push_back(monomial);
       }
     }
     for (const auto& [key, monomials] : sums) {
       const gem::Contraction sum{key.second, monomials, DType::float64};
-      gem::Expr& value = gem::entry(values_, key.first);
+      gem::Expr& value = gem::find_or_add(values_, key.first);
       value = value + (sum.summed.empty() ? gem::ordered(sum) : as_written(sum));
     }
   }

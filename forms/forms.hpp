@@ -3,10 +3,10 @@
 
 #include <gemcut/forms/algebra.hpp>
 #include <gemcut/forms/basix_element.hpp>
-#include <gemcut/forms/batch.hpp>
 #include <gemcut/forms/calculus.hpp>
 #include <gemcut/forms/checker.hpp>
 #include <gemcut/forms/cut_kernel.hpp>
+#include <gemcut/forms/device_source.hpp>
 #include <gemcut/forms/form.hpp>
 #include <gemcut/forms/form_operators.hpp>
 #include <gemcut/forms/functions.hpp>

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include <gemcut/backends/cache.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/forms/generator.hpp>
 
 int main(int count, char** words) try {

@@ -7,7 +7,6 @@
 #include <gemcut/forms/cached.hpp>
 #include <gemcut/forms/checker.hpp>
 #include <gemcut/forms/kernel.hpp>
-#include <gemcut/forms/terminal.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/tensor.hpp>
 

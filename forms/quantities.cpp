@@ -1,5 +1,4 @@
 // The values of the geometric quantities, in terms of samples.
-#include <algorithm>
 
 #include <fmt/core.h>
 

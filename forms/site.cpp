@@ -7,7 +7,6 @@
 
 #include <gemcut/forms/site.hpp>
 #include <gemcut/gem.hpp>
-#include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/table.hpp>
 

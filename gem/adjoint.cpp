@@ -5,6 +5,7 @@
 
 #include <gemcut/gem/adjoint.hpp>
 #include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
@@ -135,7 +136,7 @@ class Sweep {
     if (op == Op::add && sets_of(a) != 0 && sets_of(b) != 0) {
       terms = linear_.at(a);
       for (const auto& [form, factor] : linear_.at(b)) {
-        Expr& total = entry(terms, form);
+        Expr& total = find_or_add(terms, form);
         total = total + factor;
       }
     } else if (op == Op::negate || (op == Op::multiply && sets_of(a) * sets_of(b) == 0) ||
@@ -166,7 +167,7 @@ class Sweep {
   }
 
   void add_end(const Expr& condition, const Expr& weight, const Expr& left, const Expr& right) {
-    Ends& ends = entry(ends_, condition);
+    Ends& ends = find_or_add(ends_, condition);
     const auto [position, is_new] = ends.positions.emplace(left * right, ends.products.size());
     if (is_new) ends.products.push_back({Expr{}, left, right});
     ends.products[position->second].weight = ends.products[position->second].weight + weight;
@@ -184,7 +185,7 @@ class Sweep {
 
   bool pass_on(const Expr& node, const Expr& condition, const Expr& weight) {
     if (sets_of(node) != all_) return node.is_zero();
-    Expr& total = entry(weights_[node], condition);
+    Expr& total = find_or_add(weights_[node], condition);
     total = total + weight;
     return true;
   }

@@ -2,6 +2,7 @@
 #include <gemcut/gem/cancel_deltas.hpp>
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
@@ -83,7 +84,7 @@ Expr cancel(const Expr& node) {
       for (const Index& axis : axes) subscripts.push_back(substitute(axis, picks));
       factor = indexed(component_tensor(axes, factor), subscripts);
     }
-    entry(groups, summed).push_back(term);
+    find_or_add(groups, summed).push_back(term);
   }
   if (groups.size() == 1 && groups.front().first == contraction->summed) return node;
   Exprs sums;

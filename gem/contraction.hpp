@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include <gemcut/gem/expr.hpp>
 
@@ -38,13 +37,6 @@ Monomial extract(Monomial& monomial, Predicate wanted) {
   monomial.erase(monomial.begin(), kept);
   std::ranges::sort(taken, precedes);
   return taken;
-}
-
-/// The value under `key` in a list that keeps its keys in order of first use.
-template <class Key, class Value>
-Value& entry(std::vector<std::pair<Key, Value>>& list, const Key& key) {
-  const auto found = std::ranges::find(list, key, &std::pair<Key, Value>::first);
-  return found != list.end() ? found->second : list.emplace_back(key, Value{}).second;
 }
 
 }  // namespace gemcut::gem

@@ -6,6 +6,7 @@
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/formula.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/scratch.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::gem {

@@ -7,7 +7,6 @@
 #include <gemcut/gem/formula.hpp>
 #include <gemcut/gem/interpreter.hpp>
 #include <gemcut/gem/print.hpp>
-#include <gemcut/gem/subscript.hpp>
 
 namespace gemcut::gem {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <gemcut/gem/column_space.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/low_rank.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/scalar.hpp>
@@ -48,7 +49,8 @@ class Compressor {
     std::erase_if(contraction->terms, [&](const Monomial& monomial) {
       const auto term = split(monomial, q);
       if (term) {
-        entry(groups, {compressed(term->wide[0], q).space, compressed(term->wide[1], q).space})
+        find_or_add(groups,
+                    {compressed(term->wide[0], q).space, compressed(term->wide[1], q).space})
             .push_back(*term);
       }
       return term.has_value();
@@ -133,7 +135,7 @@ class Compressor {
 
     const Index &m = index("m", left.rank()), &n = index("n", right.rank()),
                 &mn = index("mn", left.rank() * right.rank());
-    Products& products = entry(products_, spaces);
+    Products& products = find_or_add(products_, spaces);
     if (products.at_points.is_zero()) {
       const Expr outer = contract_tables(
           {make_table({q, m}, left.basis(), dtype), make_table({q, n}, right.basis(), dtype)});

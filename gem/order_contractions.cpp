@@ -2,6 +2,7 @@
 #include <limits>
 
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/table.hpp>
@@ -21,7 +22,7 @@ Groups group_by(const Terms& terms, Predicate is_outer) {
   Groups groups;
   for (Monomial term : terms) {
     const Monomial outer = extract(term, is_outer);
-    entry(groups, outer).push_back(std::move(term));
+    find_or_add(groups, outer).push_back(std::move(term));
   }
   return groups;
 }

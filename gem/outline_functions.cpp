@@ -1,5 +1,4 @@
 // Turns each intermediate that is to be a helper function into a routine.
-#include <algorithm>
 
 #include <gemcut/gem/outline_functions.hpp>
 #include <gemcut/gem/routine.hpp>

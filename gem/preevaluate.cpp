@@ -3,6 +3,7 @@
 #include <set>
 
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/preevaluate.hpp>
 #include <gemcut/gem/scalar.hpp>
@@ -131,7 +132,7 @@ class Preevaluator {
         Monomial tables = candidate.tables;
         tables.push_back(table);
         const Expr result = contract_tables(tables, contraction.summed);
-        Expr& total = entry(terms, coefficient);
+        Expr& total = find_or_add(terms, coefficient);
         total = total.is_zero() ? result : add_tables(result, total);
       }
     }

@@ -1,9 +1,9 @@
 // Separation of variables. Terms are counted first, so that no table is multiplied in vain.
 #include <limits>
 
-#include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/grid.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/separate.hpp>
 #include <gemcut/gem/substitute.hpp>
@@ -18,7 +18,7 @@ constexpr double never = std::numeric_limits<double>::infinity();
 
 void add_term(Separated& sum, const Expr& table, const Expr& coefficient) {
   if (table.is_zero() || coefficient.is_zero()) return;
-  Expr& total = entry(sum, table);
+  Expr& total = find_or_add(sum, table);
   total = total + coefficient;
 }
 

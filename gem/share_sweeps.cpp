@@ -3,7 +3,6 @@
 
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/share_sweeps.hpp>
-#include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 

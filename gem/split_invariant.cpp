@@ -5,8 +5,8 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/boykov_kolmogorov_max_flow.hpp>
 
-#include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/split_invariant.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -89,7 +89,7 @@ double cost_of_computing(const Expr& node, const CostModel& model, const LoadCos
 InvariantSplit with_stored(const Program& program, const Exprs& stored, const std::string& stem) {
   std::vector<std::pair<std::pair<Indices, DType>, Exprs>> groups;
   for (const Expr& node : stored) {
-    entry(groups, {node.free_indices(), node.dtype()}).push_back(node);
+    find_or_add(groups, {node.free_indices(), node.dtype()}).push_back(node);
   }
 
   Program once{{}, program.name + "_setup"};

@@ -1,25 +1,15 @@
 // The one traversal and the one rewrite. Neither recurses, and both visit a shared node once.
 #pragma once
 
-#include <array>
 #include <functional>
-#include <memory_resource>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include <gemcut/gem/expr.hpp>
+#include <gemcut/gem/scratch.hpp>
 
 namespace gemcut::gem {
-
-/// Memory for the containers of one traversal. Most are of a few nodes, and then never allocate.
-class Scratch : public std::pmr::monotonic_buffer_resource {
- public:
-  Scratch() : monotonic_buffer_resource(&buffer_, sizeof(buffer_)) {}
-
- private:
-  std::array<std::byte, 8192> buffer_;
-};
 
 /// Calls `visit(key)` once for each key reachable from `roots`, after it has for all of
 /// `inputs(key)`. A key is a node, or a node with the context in which it is reached.

@@ -7,7 +7,6 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/block_products.hpp>
-#include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/dependence.hpp>
 #include <gemcut/impero/ragged.hpp>
 

@@ -1,5 +1,6 @@
 // Sweeps a grid a band of rows at a time.
 #include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/block_rows.hpp>
@@ -17,7 +18,7 @@ Expr reused_bytes(const Loop& outer, const Loop& inner) {
       if (gem::array_of(load).shape().size() > 2 &&
           gem::stride(load.operand(1), outer.index) == 1 &&
           load.operand(2).depends_on(inner.index)) {
-        gem::entry(planes, load.operand(0)).insert(gem::Affine{load.operand(1)}.to_expr());
+        gem::find_or_add(planes, load.operand(0)).insert(gem::Affine{load.operand(1)}.to_expr());
       }
     }
   });

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <gemcut/gem/contraction.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
@@ -182,8 +183,8 @@ class Legaliser {
       flush(waiting, out);
     }
     for (std::int64_t l = 0; l < active(lanes); ++l) {
-      if (gem::entry(waiting.rows, base).contains(start + step * l)) flush(waiting, out);
-      gem::entry(waiting.rows, base).emplace(start + step * l, lane(l));
+      if (gem::find_or_add(waiting.rows, base).contains(start + step * l)) flush(waiting, out);
+      gem::find_or_add(waiting.rows, base).emplace(start + step * l, lane(l));
       waiting.mode = store.mode;
       waiting.widest = std::max<std::int64_t>(waiting.widest, lanes.width);
     }

@@ -1,5 +1,4 @@
 // Gives each parameter and buffer one axis, as a pointer has.
-#include <algorithm>
 
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>

@@ -1,5 +1,4 @@
 // Cuts a kernel into regions that a device runs one after another.
-#include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/offload.hpp>
 #include <gemcut/impero/parallel.hpp>

@@ -1,6 +1,5 @@
 // Turns small temporary arrays into scalars, and unrolls the short loops that stand in the way.
 #include <algorithm>
-#include <map>
 
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>

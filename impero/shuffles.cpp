@@ -4,10 +4,8 @@
 // log2(L) of them take l M + m to L (l M + m) = m L + l, so they transpose for any M.
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include <gemcut/gem/scalar.hpp>
-#include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/shuffles.hpp>
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
@@ -46,7 +46,7 @@ class ItemStager {
           privates.contains(array)) {
         return node;
       }
-      Transposed& staged = gem::entry(staged_, array);
+      Transposed& staged = gem::find_or_add(staged_, array);
       if (staged.copy.is_scalar()) {
         staged.copy =
             kernel.new_temporary(array.symbol().name + "_", {*record_size(array), lanes}, dtype);
@@ -58,7 +58,7 @@ class ItemStager {
       const Expr array = gem::array_of(store.target);
       const Exprs parts = gem::rewrite({store.target, store.value}, rule);
       if (array != gem::array_of(parts[0])) {
-        gem::entry(staged_, array).is_written = true;
+        gem::find_or_add(staged_, array).is_written = true;
       } else if (!privates.contains(array)) {
         is_valid_ = false;
       }

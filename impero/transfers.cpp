@@ -6,6 +6,7 @@
 #include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/gem/keyed_list.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
@@ -55,7 +56,7 @@ Expr edge_of(const Exprs& accesses, bool upper) {
     constexpr std::size_t most_bounds = 3;
     if (!bound) return limit;
     const std::int64_t constant = std::exchange(bound->constant, 0);
-    auto& best = gem::entry(bounds, bound->to_expr());
+    auto& best = gem::find_or_add(bounds, bound->to_expr());
     if (!best || (constant > *best) == upper) best = constant;
     if (bounds.size() > most_bounds) return limit;
   }

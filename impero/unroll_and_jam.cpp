@@ -6,7 +6,6 @@
 
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/subscript.hpp>
-#include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/add_lanes.hpp>
 #include <gemcut/impero/copy_body.hpp>

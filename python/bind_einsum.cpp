@@ -6,7 +6,7 @@
 
 #include <nanobind/stl/string_view.h>
 
-#include <gemcut/backends/einsum_cache.hpp>
+#include <gemcut/backends/array/einsum_cache.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::python {

@@ -1,7 +1,5 @@
 // Contractions, in Einstein's notation.
-#include <algorithm>
 #include <limits>
-#include <map>
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 #include <gemcut/assembly/action.hpp>
 #include <gemcut/backends/device_code.hpp>
 #include <gemcut/backends/driver.hpp>
-#include <gemcut/forms/batch.hpp>
+#include <gemcut/forms/device_source.hpp>
 
 #include "assembly/sample_mesh.hpp"
 #include "support/nvcc.hpp"

@@ -9,6 +9,7 @@
 
 #include <gemcut/backends/cache.hpp>
 #include <gemcut/backends/code.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/gem/routine.hpp>
 
 #include "support/catch.hpp"

@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include <gemcut/backends/cache.hpp>
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/impero.hpp>
 
 #include "support/catch.hpp"

@@ -2,7 +2,7 @@
 #include <fstream>
 #include <set>
 
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 #include <gemcut/coffee/print.hpp>
 
 #include "support/catch.hpp"

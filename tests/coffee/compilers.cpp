@@ -10,7 +10,7 @@
 #endif
 #include <unistd.h>
 
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

@@ -9,7 +9,7 @@
 
 #include <gemcut/backends/arrays.hpp>
 #include <gemcut/backends/device_code.hpp>
-#include <gemcut/forms/batch.hpp>
+#include <gemcut/forms/device_source.hpp>
 
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"

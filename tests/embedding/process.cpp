@@ -11,7 +11,7 @@
 
 #include <gemcut/backends/arrays.hpp>
 #include <gemcut/backends/cache.hpp>
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"

@@ -3,7 +3,7 @@
 
 #include <gemcut/assembly.hpp>
 #include <gemcut/backends/device_code.hpp>
-#include <gemcut/forms/batch.hpp>
+#include <gemcut/forms/device_source.hpp>
 
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"

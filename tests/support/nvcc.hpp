@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 
 #include "coffee/compilers.hpp"
 #include "support/catch.hpp"

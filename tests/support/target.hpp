@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include <gemcut/backends/array_kernel.hpp>
+#include <gemcut/backends/array/kernel.hpp>
 
 namespace gemcut::test {
 

@@ -1,7 +1,7 @@
 // How a toolkit's arrays are taken in.
 #include <fmt/core.h>
 
-#include <gemcut/assembly/arrays.hpp>
+#include <gemcut/assembly/buffers.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::assembly {

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include <gemcut/backends/array_kernel.hpp>
-#include <gemcut/backends/einsum_layout.hpp>
+#include <gemcut/backends/array/einsum_layout.hpp>
+#include <gemcut/backends/array/kernel.hpp>
 
 namespace gemcut::arrays {
 

@@ -1,6 +1,9 @@
-// Runs another program.
+// The environment, files and other programs.
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -8,9 +11,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <gemcut/backends/process.hpp>
+#include <gemcut/backends/system.hpp>
 
 namespace gemcut::backends {
+
+void throw_errno() { throw std::system_error(errno, std::generic_category()); }
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  std::ifstream stream{path, std::ios::binary | std::ios::ate};
+  if (!stream) throw_errno();
+  std::string bytes(std::max<std::streamoff>(stream.tellg(), 0), '\0');
+  if (!stream.seekg(0).read(bytes.data(), std::ssize(bytes))) throw_errno();
+  return bytes;
+}
+
+void append_to_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::ofstream stream{path, std::ios::binary | std::ios::app};
+  stream << bytes;
+  stream.close();
+  if (!stream) throw_errno();
+}
 
 Finished run_process(std::vector<std::string> arguments) {
   std::vector<char*> argv;
@@ -19,7 +44,7 @@ Finished run_process(std::vector<std::string> arguments) {
   argv.push_back(nullptr);
 
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);

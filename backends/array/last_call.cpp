@@ -1,7 +1,7 @@
 // What a thread's last call of a kernel had checked.
 #include <algorithm>
 
-#include <gemcut/backends/last_call.hpp>
+#include <gemcut/backends/array/last_call.hpp>
 
 namespace gemcut::arrays {
 

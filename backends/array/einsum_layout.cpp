@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <gemcut/backends/einsum_layout.hpp>
+#include <gemcut/backends/array/einsum_layout.hpp>
 #include <gemcut/gem/array/elementwise.hpp>
 #include <gemcut/gem/error.hpp>
 

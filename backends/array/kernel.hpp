@@ -1,8 +1,8 @@
 // A compiled array program, which finds its sizes from its arguments.
 #pragma once
 
+#include <gemcut/backends/array/view.hpp>
 #include <gemcut/backends/executable.hpp>
-#include <gemcut/backends/view.hpp>
 #include <gemcut/gem/array/outputs.hpp>
 #include <gemcut/gem/formula.hpp>
 

@@ -4,7 +4,7 @@
 // ==> "eij,ej->ei" with e < a * b
 #pragma once
 
-#include <gemcut/backends/view.hpp>
+#include <gemcut/backends/array/view.hpp>
 #include <gemcut/gem/array/subscripts.hpp>
 
 namespace gemcut::arrays {

@@ -1,7 +1,7 @@
 // What a thread's last call of a kernel had checked, so that a like call need not check it again.
 #pragma once
 
-#include <gemcut/backends/array_kernel.hpp>
+#include <gemcut/backends/array/kernel.hpp>
 
 namespace gemcut::arrays {
 

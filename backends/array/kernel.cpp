@@ -6,12 +6,12 @@
 
 #include <fmt/format.h>
 
-#include <gemcut/backends/array_kernel.hpp>
-#include <gemcut/backends/last_call.hpp>
+#include <gemcut/backends/array/kernel.hpp>
+#include <gemcut/backends/array/last_call.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
+#include <gemcut/gem/scratch.hpp>
 #include <gemcut/gem/tensor.hpp>
-#include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::arrays {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <gemcut/backends/array/view.hpp>
 #include <gemcut/backends/strided.hpp>
-#include <gemcut/backends/view.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::arrays {

@@ -1,12 +1,11 @@
 // Einsums on arrays that exist already.
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/format.h>
 
-#include <gemcut/backends/einsum_cache.hpp>
+#include <gemcut/backends/array/einsum_cache.hpp>
 #include <gemcut/gem/array/einsum.hpp>
-#include <gemcut/gem/traversal.hpp>
+#include <gemcut/gem/scratch.hpp>
 
 namespace gemcut::arrays {
 namespace {
