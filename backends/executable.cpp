@@ -118,7 +118,8 @@ Executable::Executable(gem::Exprs parameters, const std::optional<impero::Batch>
   for (const gem::Expr& parameter : parameters_) {
     const Intent intent = runtime_->parameters[expected_.size()].intent;
     const auto& bound = parameter.symbol().bound;
-    const bool is_plain = !is_size(parameter) && (!bound || bound->as_integer()) && !needs_scratch;
+    const bool is_plain =
+        !is_run_time_size(parameter) && (!bound || bound->as_integer()) && !needs_scratch;
     expected_.push_back(
         {parameter.dtype(), intent == Intent::out || intent == Intent::in_out,
          gem::constant_extents(parameter.shape()).value_or(std::vector<std::int64_t>{}),
@@ -221,7 +222,7 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   Extents extents{&memory};
   std::pmr::vector<RawArgument> raw(runtime_->parameters.size(), &memory);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (!is_size(parameters_[i])) continue;
+    if (!is_run_time_size(parameters_[i])) continue;
     if (arguments[i].size.value_or(-1) < 0) {
       refuse_argument(parameters_[i], "must be an integer, and not negative");
     }
@@ -230,7 +231,7 @@ void Executable::check_and_launch(std::span<const Argument> arguments) const {
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const gem::Expr& parameter = parameters_[i];
-    if (is_size(parameter)) continue;
+    if (is_run_time_size(parameter)) continue;
     const Buffer& buffer = arguments[i].buffer;
     raw[i] = {buffer.data, measure(parameter, expected_[i].formulas, sizes, extents)};
     check(parameter, expected_[i].is_output, arguments[i], raw[i].bytes, extents);

@@ -6,21 +6,22 @@
 
 #include <gemcut/backends/limits.hpp>
 #include <gemcut/backends/pipeline.hpp>
+#include <gemcut/backends/stages.hpp>
 #include <gemcut/gem/bessel.hpp>
 #include <gemcut/gem/cancel_deltas.hpp>
 #include <gemcut/gem/error.hpp>
+#include <gemcut/gem/expand_powers.hpp>
 #include <gemcut/gem/low_rank.hpp>
 #include <gemcut/gem/order_contractions.hpp>
 #include <gemcut/gem/outline_functions.hpp>
 #include <gemcut/gem/place_intermediates.hpp>
 #include <gemcut/gem/preevaluate.hpp>
-#include <gemcut/gem/print.hpp>
 #include <gemcut/gem/share_sweeps.hpp>
 #include <gemcut/gem/share_transposes.hpp>
-#include <gemcut/gem/simplify.hpp>
 #include <gemcut/gem/split_complex.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/tile_sums.hpp>
+#include <gemcut/gem/unroll_short_sums.hpp>
 #include <gemcut/gem/unroll_tables.hpp>
 #include <gemcut/impero.hpp>
 #include <gemcut/impero/add_lanes.hpp>
@@ -43,40 +44,6 @@
 namespace gemcut::backends {
 
 namespace {
-
-/// The intermediate forms, as each pass leaves them. If observed, each is printed and verified.
-class Stages {
- public:
-  explicit Stages(bool observed) : observed_(observed) {}
-
-  void record(std::string_view stage, gem::Program result) {
-    program = std::move(result);
-    if (observed_) texts.emplace_back(stage, gem::to_string(program));
-  }
-
-  void record(std::string_view stage, impero::Kernel result) {
-    kernel = std::move(result);
-    if (!observed_) return;
-    texts.emplace_back(stage, impero::to_string(kernel));
-    impero::check_structure(kernel);
-  }
-
-  /// For a pass that only saves time: its result is passed over if it would break a limit.
-  bool offer(std::string_view stage, gem::Program result) {
-    const bool fits = is_within_limits(result);
-    record(stage, fits ? std::move(result) : program);
-    return fits;
-  }
-
-  impero::Kernel take() { return std::move(kernel); }
-
-  gem::Program program;
-  impero::Kernel kernel;
-  std::vector<std::pair<std::string_view, std::string>> texts;
-
- private:
-  bool observed_;
-};
 
 /// Only array programs have intermediates. Elsewhere than on the host, no helper is a function.
 void lower_arrays(Stages& s, const Options& options) {
@@ -242,18 +209,6 @@ void map_to_memory(Stages& s, const impero::Target& target, const Options& optio
   if (on_host) s.record("stream_outputs", impero::stream_outputs(s.take()));
 }
 
-/// At most `wanted`: a divisor of `extent` if there is one near, since a remainder doubles the
-/// code and the temporaries, and otherwise whole vectors.
-std::int64_t tile_size_for(std::int64_t extent, double wanted) {
-  constexpr std::int64_t widest_vector = 16;
-  const auto most = std::max<std::int64_t>(static_cast<std::int64_t>(wanted), 1);
-  for (std::int64_t size = most; 2 * size > most; --size) {
-    if (extent % size == 0) return size;
-  }
-  const std::int64_t half = (most + 1) / 2;
-  return half > widest_vector ? half / widest_vector * widest_vector : half;
-}
-
 /// Schedules with ever smaller tiles of the busiest sum, for as long as that shrinks a stack that
 /// is over its budget.
 Stages schedule_within_budget(const Stages& simplified, const impero::Target& target,
@@ -266,7 +221,7 @@ Stages schedule_within_budget(const Stages& simplified, const impero::Target& ta
   const std::int64_t extent = index ? *index->extent().as_integer() : 1;
   for (std::int64_t size = extent; size > 1 && bytes > double(target.stack_bytes);) {
     constexpr double margin = 0.75;
-    size = tile_size_for(extent, margin * double(size) * double(target.stack_bytes) / bytes);
+    size = gem::tile_size_for(extent, margin * double(size) * double(target.stack_bytes) / bytes);
     Stages tiled = simplified;
     tiled.record("tile_sums", gem::tile_sums(tiled.program, *index, size));
     schedule(tiled, target, options);
@@ -275,13 +230,6 @@ Stages schedule_within_budget(const Stages& simplified, const impero::Target& ta
     bytes = impero::stack_bytes(best.kernel.body);
   }
   return best;
-}
-
-impero::Kernel reported(Stages& stages, const Options& options) {
-  impero::check_structure(stages.kernel);
-  for (const auto& [stage, text] : stages.texts) options.observer(stage, text);
-  if (options.observer) options.observer("cost", to_string(impero::cost_of(stages.kernel)));
-  return stages.take();
 }
 
 Stages scheduled(gem::Program program, const impero::Target& target, const Options& options) {

@@ -7,6 +7,7 @@
 #include <gemcut/gem.hpp>
 #include <gemcut/gem/arithmetic.hpp>
 #include <gemcut/gem/index_set.hpp>
+#include <gemcut/impero/rewrite.hpp>
 
 namespace gemcut::forms {
 namespace {

@@ -19,6 +19,7 @@ gemcut_library(gem
   contraction.cpp
   cost_model.cpp
   encoding.cpp
+  expand_powers.cpp
   expr.cpp
   fingerprint.cpp
   formula.cpp
@@ -40,7 +41,6 @@ gemcut_library(gem
   separate.cpp
   share_sweeps.cpp
   share_transposes.cpp
-  simplify.cpp
   split_complex.cpp
   split_invariant.cpp
   subscript.cpp
@@ -49,6 +49,7 @@ gemcut_library(gem
   tensor.cpp
   tile_sums.cpp
   traversal.cpp
+  unroll_short_sums.cpp
   unroll_tables.cpp
 )
 target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen Boost::headers)

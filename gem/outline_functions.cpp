@@ -64,7 +64,7 @@ Helper helper_for(const Expr& array) {
   }
   for (const auto& subscript : at) program.parameters.push_back(subscript.second);
   for (const Expr& variable : program.parameters) {
-    helper.routine.by_value.push_back(is_size(variable));
+    helper.routine.by_value.push_back(is_run_time_size(variable));
   }
   program.parameters.push_back(result);
   helper.routine.program = std::move(program);

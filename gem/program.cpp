@@ -17,7 +17,7 @@ namespace gemcut::gem {
 
 Output::Output(Expr variable, Mode mode) : variable(std::move(variable)), mode(mode) {
   const Expr& array = this->variable;
-  if (array.op() != Op::variable || is_size(array) || array.symbol().bound) {
+  if (array.op() != Op::variable || is_run_time_size(array) || array.symbol().bound) {
     throw InputError(fmt::format("an output must be a plain variable, not {}", describe(array)));
   }
 }

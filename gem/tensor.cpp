@@ -287,7 +287,7 @@ Expr checked_extent(const Expr& extent) {
   const auto is_allowed = [](const Expr& node) {
     if (node.op() == Op::less || node.op() == Op::conditional) return true;
     if (!is_integer(node.dtype()) || !node.is_scalar()) return false;
-    if (is_size(node)) return true;
+    if (is_run_time_size(node)) return true;
     if (node.op() == Op::floor_divide) return node.operand(1).as_integer() > 0;
     return node.op() == Op::literal || node.op() == Op::add || node.op() == Op::negate ||
            node.op() == Op::multiply;

@@ -26,7 +26,7 @@ Expr variable(Symbol symbol, Shape shape, DType dtype);
 
 /// An extent that is given at run time.
 Expr size(std::string name);
-inline bool is_size(const Expr& node) {
+inline bool is_run_time_size(const Expr& node) {
   return node.op() == Op::variable && node.symbol().kind == Symbol::Kind::size;
 }
 

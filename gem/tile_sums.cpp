@@ -28,6 +28,16 @@ std::optional<Index> busiest_sum(const Program& program) {
   return std::ranges::max_element(work, {}, &std::pair<const Index, double>::second)->first;
 }
 
+std::int64_t tile_size_for(std::int64_t extent, double wanted) {
+  constexpr std::int64_t widest_vector = 16;
+  const auto most = std::max<std::int64_t>(static_cast<std::int64_t>(wanted), 1);
+  for (std::int64_t size = most; 2 * size > most; --size) {
+    if (extent % size == 0) return size;
+  }
+  const std::int64_t half = (most + 1) / 2;
+  return half > widest_vector ? half / widest_vector * widest_vector : half;
+}
+
 Program tile_sums(const Program& program, const Index& index, std::int64_t tile_size) {
   const std::int64_t extent = *index.extent().as_integer();
   const Index tile{extent / tile_size, "tile"};

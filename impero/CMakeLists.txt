@@ -37,6 +37,7 @@ gemcut_library(impero
   races.cpp
   register_tile.cpp
   remove_unused.cpp
+  rewrite.cpp
   runs.cpp
   schedule.cpp
   shift_loads.cpp

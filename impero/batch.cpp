@@ -12,7 +12,7 @@
 namespace gemcut::impero {
 
 Expr batched(const Expr& variable, const Batch& items) {
-  if (is_size(variable) || std::ranges::count(items.shared, variable.symbol().name) > 0) {
+  if (is_run_time_size(variable) || std::ranges::count(items.shared, variable.symbol().name) > 0) {
     return variable;
   }
   gem::Shape shape = variable.shape();
@@ -21,7 +21,7 @@ Expr batched(const Expr& variable, const Batch& items) {
 }
 
 Kernel batch(Kernel kernel, const Batch& items, Loop::Role role) {
-  if (!is_size(items.count)) {
+  if (!is_run_time_size(items.count)) {
     throw InputError(
         fmt::format("a batch's count must be a size, not {}", gem::describe(items.count)));
   }

@@ -11,6 +11,7 @@
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/races.hpp>
 #include <gemcut/impero/ragged.hpp>
+#include <gemcut/impero/rewrite.hpp>
 
 namespace gemcut::impero {
 namespace {

@@ -10,6 +10,7 @@
 #include <gemcut/impero/device_memory.hpp>
 #include <gemcut/impero/liveness.hpp>
 #include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/rewrite.hpp>
 
 namespace gemcut::impero {
 namespace {

@@ -3,8 +3,8 @@
 // a work-item's private memory, gains axes for its owners and leaves the sub-kernel.
 //
 //     for g as groups: { allocate a[8], b[n];  ... }
-// ==> allocate b[groups, n];  for g as groups: { allocate buffer[8] in local memory, a[8] at it;
-// ... }
+// ==> allocate b[groups, n]
+//     for g as groups: { allocate buffer[8] in local memory, a[8] at it;  ... }
 #pragma once
 
 #include <gemcut/impero/loop_tree.hpp>

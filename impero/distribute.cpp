@@ -7,6 +7,7 @@
 #include <gemcut/impero/distribute.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/races.hpp>
+#include <gemcut/impero/rewrite.hpp>
 #include <gemcut/impero/target.hpp>
 
 namespace gemcut::impero {

@@ -188,7 +188,7 @@ class Translator {
     if (k < unknowns_.size()) return value;
     unknowns_.push_back(e);
     const Expr& array = gem::array_of(e);
-    if (array.op() == Op::variable && array.symbol().kind == gem::Symbol::Kind::size) {
+    if (is_run_time_size(array)) {
       facts_ = facts_ & (constant(0) <= value);
     } else if (array.op() == Op::variable && array.symbol().bound) {
       // An array without entries says nothing of its bound, which may then be zero.

@@ -12,7 +12,7 @@ Kernel join(std::string name, std::vector<Kernel> stages, const Exprs& parameter
   using Intent = Parameter::Intent;
   Kernel whole{std::move(name), {}, {}};
   for (const Expr& variable : parameters) {
-    whole.parameters.push_back({variable, is_size(variable) ? Intent::size : Intent::in});
+    whole.parameters.push_back({variable, is_run_time_size(variable) ? Intent::size : Intent::in});
   }
 
   gem::ExprMap<Expr> locals;

@@ -28,7 +28,7 @@ class Lineariser {
     for (Transfer& transfer : kernel_.transfers) flatten(transfer);
     Block views;
     for (Parameter& parameter : kernel_.parameters) {
-      if (is_size(parameter.variable)) continue;
+      if (is_run_time_size(parameter.variable)) continue;
       const Expr array = parameter.variable;
       parameter.variable = flattened(array);
       if (parameter.intent == Intent::scratch || array.shape().size() == 1) continue;
@@ -159,7 +159,7 @@ Kernel linearise_constant_shapes(Kernel kernel, const Linearisation& choice) {
   gem::ExprMap<Expr> flat;
   for (Parameter& parameter : kernel.parameters) {
     Expr& array = parameter.variable;
-    if (is_size(parameter.variable) || array.shape().size() == 1 ||
+    if (is_run_time_size(parameter.variable) || array.shape().size() == 1 ||
         !gem::constant_size(array.shape())) {
       continue;
     }

@@ -83,7 +83,7 @@ bool depends_only_on_sizes(const Expr& expr) {
 
 bool is_access(const Expr& node) {
   if (node.op() == Op::indexed) return node.operand(0).op() != Op::list_tensor;
-  return node.op() == Op::variable && node.is_scalar() && !is_size(node);
+  return node.op() == Op::variable && node.is_scalar() && !is_run_time_size(node);
 }
 
 bool is_temporary(const Expr& array) {

@@ -1,7 +1,6 @@
-// Perfect nests of the loops that a device runs at the same time, and edits of whole blocks.
+// Perfect nests of the loops that a device runs at the same time.
 #pragma once
 
-#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/loop_tree.hpp>
 
 namespace gemcut::impero {
@@ -40,22 +39,5 @@ Expr volume_of(const Indices& indices);
 
 /// About how many instructions a block runs.
 double weight_of(const Block& block);
-
-/// Rewrites every expression. A loop whose extent changes gets a new index.
-void rewrite_in(Block& block, const gem::Rule& rule);
-void substitute_in(Block& block, const Index& index, const Expr& value);
-
-/// New axes of an array, and their subscripts.
-struct Expansion {
-  Expr array;
-  Exprs before{};
-  Exprs after{};
-};
-
-/// A temporary with an entry for each value of the indices.
-Expansion expansion_of(const Expr& array, const Indices& before, const Indices& after = {});
-
-/// Redirects the accesses to each key. It leaves the allocations as they are.
-void expand_in(Block& block, const gem::ExprMap<Expansion>& expansions);
 
 }  // namespace gemcut::impero

@@ -2,6 +2,7 @@
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/offload.hpp>
 #include <gemcut/impero/parallel.hpp>
+#include <gemcut/impero/rewrite.hpp>
 
 namespace gemcut::impero {
 namespace {

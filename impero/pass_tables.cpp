@@ -6,6 +6,7 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/pass_tables.hpp>
+#include <gemcut/impero/rewrite.hpp>
 
 namespace gemcut::impero {
 

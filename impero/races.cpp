@@ -12,6 +12,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/substitute.hpp>
 #include <gemcut/gem/tensor.hpp>
+#include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/domain.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/races.hpp>

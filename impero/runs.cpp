@@ -5,6 +5,7 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/ragged.hpp>
+#include <gemcut/impero/rewrite.hpp>
 #include <gemcut/impero/runs.hpp>
 
 namespace gemcut::impero {

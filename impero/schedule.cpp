@@ -96,7 +96,8 @@ class Scheduler {
       : accumulate_into_outputs_(accumulate_into_outputs), tile_(program.tile) {
     kernel_.name = program.name;
     for (const Expr& variable : gem::parameters_of(program)) {
-      kernel_.parameters.push_back({variable, is_size(variable) ? Intent::size : Intent::in});
+      kernel_.parameters.push_back(
+          {variable, is_run_time_size(variable) ? Intent::size : Intent::in});
     }
     find_readers_of_outputs(program);
     for (const Output& output : program.outputs) add(output);

@@ -10,6 +10,7 @@
 #include <gemcut/impero/nest.hpp>
 #include <gemcut/impero/races.hpp>
 #include <gemcut/impero/ragged.hpp>
+#include <gemcut/impero/rewrite.hpp>
 #include <gemcut/impero/split_reductions.hpp>
 
 namespace gemcut::impero {

@@ -90,7 +90,7 @@ class Kernel::Call {
   }
 
  private:
-  bool is_size(std::size_t k) const { return gem::is_size(parameters_[k]); }
+  bool is_size(std::size_t k) const { return is_run_time_size(parameters_[k]); }
 
   void take(const Argument& argument) {
     const auto has_name = [&](const gem::Expr& parameter) {

@@ -23,13 +23,13 @@ bool is_plainly_natural(const Expr& integer) {
   return affine.constant >= 0 && std::ranges::all_of(affine.terms, [](const auto& term) {
            const Expr& atom = term.first;
            const bool halves = atom.op() == Op::floor_divide && atom.operand(1).as_integer() > 0;
-           return term.second > 0 && (is_size(atom) || atom.op() == Op::index ||
+           return term.second > 0 && (is_run_time_size(atom) || atom.op() == Op::index ||
                                       (halves && is_plainly_natural(atom.operand(0))));
          });
 }
 
 std::optional<Expr> extreme_of_atom(const Expr& atom, bool highest) {
-  if (is_size(atom)) return atom;
+  if (is_run_time_size(atom)) return atom;
   if (atom.op() == Op::index) return highest ? atom.index().extent() - 1 : Expr{0};
   if (atom.op() == Op::cast && is_integer(atom.operand(0).dtype())) {
     return extreme_of(atom.operand(0), highest);

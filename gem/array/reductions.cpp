@@ -42,7 +42,8 @@ Expr bound_of(const Reducer& reducer, const Array& bound) {
 }
 
 bool has_only_sizes(const Expr& integer) {
-  return integer.free_indices().empty() && std::ranges::all_of(variables_in({integer}), is_size);
+  return integer.free_indices().empty() &&
+         std::ranges::all_of(variables_in({integer}), is_run_time_size);
 }
 
 /// An index, the point that it stands for, and the condition that the point is in the range.

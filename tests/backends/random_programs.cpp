@@ -66,7 +66,7 @@ void check_against_interpreter(std::uint64_t seed, Device device, backends::Mapp
   std::optional<backends::Executable> executable;
   CHECK_NOTHROW(executable.emplace(program, options, batch));
   if (!executable) return;
-  const bool has_sizes = std::ranges::any_of(executable->parameters(), is_size);
+  const bool has_sizes = std::ranges::any_of(executable->parameters(), is_run_time_size);
   for (int round = 0; round < (has_sizes ? 2 : 1); ++round) {
     const Values values =
         random_values(executable->parameters(), graph.random,

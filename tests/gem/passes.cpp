@@ -1,4 +1,5 @@
 // Each rewrite keeps the values that the interpreter gives, and does what its header shows.
+#include <gemcut/gem/expand_powers.hpp>
 #include <gemcut/gem/fingerprint.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/linear.hpp>
@@ -7,9 +8,9 @@
 #include <gemcut/gem/retype.hpp>
 #include <gemcut/gem/scalarise.hpp>
 #include <gemcut/gem/separate.hpp>
-#include <gemcut/gem/simplify.hpp>
 #include <gemcut/gem/split_complex.hpp>
 #include <gemcut/gem/table.hpp>
+#include <gemcut/gem/unroll_short_sums.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

@@ -38,7 +38,7 @@ def test_the_readme_has_a_row_for_each_page():
 
 def test_the_design_lists_the_passes_of_the_pipeline():
     pipeline = (manual.ROOT / "backends/pipeline.cpp").read_text()
-    passes = set(re.findall(r'record\(\s*"(\w+)"', pipeline)) - {"input"}
+    passes = set(re.findall(r'(?:record|offer)\(\s*"(\w+)"', pipeline)) - {"input"}
     section = prose_of(manual.ROOT / "docs/design.md").split("## The passes")[1].split("\n## ")[0]
     first_column = " ".join(re.findall(r"^\|(.*?)\|", section, re.MULTILINE))
     assert set(re.findall(r"`(\w+)`", first_column)) == passes

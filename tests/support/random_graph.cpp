@@ -365,7 +365,7 @@ Program RandomGraph::program(int outputs) {
 
 Values random_values(const Exprs& parameters, Random& random, Values given) {
   for (const Expr& parameter : parameters) {
-    if (!is_size(parameter)) continue;
+    if (!is_run_time_size(parameter)) continue;
     const std::int64_t extent = random.one_in(5) ? 0 : random.between(1, largest_size);
     given.try_emplace(parameter.symbol().name, 1, extent);
   }

@@ -77,7 +77,7 @@ gem::Values run_fenced(const backends::Executable& executable, gem::Values value
   std::vector<backends::Argument> arguments;
   for (const gem::Expr& parameter : executable.parameters()) {
     const std::string& name = parameter.symbol().name;
-    if (is_size(parameter)) {
+    if (is_run_time_size(parameter)) {
       arguments.emplace_back(name, std::get<std::int64_t>(values.at(name).front()));
     } else {
       const auto array = arrays.try_emplace(name, values.at(name), parameter.dtype(), at_end).first;
