@@ -53,6 +53,9 @@ Action cheaper_action(const Part& part, const Assembler& assembler, const Dofs& 
                     is_complex(options.scalar_type) ? gem::DType::complex128 : gem::DType::float64);
   Action by_tangent =
       planned({part, assembler, part.element_program(part.form, options, lanes, dofs), &columns});
+  // A macro element gets its own rule only while it is an argument.
+  const auto is_macro = [](const auto& block) { return block.basis->traits().macro; };
+  if (std::ranges::any_of(columns.space().layout().blocks, is_macro)) return by_tangent;
   const forms::Coefficient x{columns.space(), name};
   Action as_written = planned(
       {part, assembler, part.element_program(action(part.form, x), options, lanes), &columns, x});

@@ -34,7 +34,7 @@ std::optional<Points> along(const Points& points, const std::vector<int>& axes,
 
 /// A table of DoF numbers as a subscript: arithmetic if they are in order, and otherwise a look-up.
 gem::Expr as_subscript(const gem::Expr& table, const gem::Indices& indices) {
-  if (const auto only = table.number()) return gem::literal(*only, gem::DType::int64);
+  if (table.is_zero()) return gem::flat_position(indices);  // One function, whose DoF is 0.
   const gem::Expr& literal = table.operand(0);
   const std::vector<gem::Number>& dofs = literal.values();
   const auto is_jump = [](auto& a, auto& b) { return gem::as_double(b) != gem::as_double(a) + 1; };

@@ -92,8 +92,8 @@ class Problem:
         return form, self.domain, rows, columns, inputs, like, target, 1
 
 
-# The last has a function of doubles in a kernel of floats.
-@pytest.mark.parametrize("seed", [*seeds(6), 703])
+# The last have a macro element, one DoF on a box, and a function of doubles in a kernel of floats.
+@pytest.mark.parametrize("seed", [*seeds(6), 214, 334, 703])
 def test_random_operators_are_the_sums_of_their_element_matrices(seed):
     scalar_type, rng = scalar_type_for(seed), np.random.default_rng(seed)
     problem = Problem(random_bilinear_form(seed, "complex" in scalar_type), scalar_type, rng)
