@@ -8,6 +8,7 @@
 
 #include <gemcut/backends/array/kernel.hpp>
 #include <gemcut/backends/array/last_call.hpp>
+#include <gemcut/gem/array/extent.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/scratch.hpp>
@@ -241,13 +242,19 @@ class Kernel::Call {
   int unknown_count_ = 0;
 };
 
-Array data(std::string name, const View& values) {
+Array data(std::string name, const View& values, const std::optional<gem::Expr>& bound) {
   const auto copy = std::make_shared<BoundData>();
   copy->bytes.resize(std::size_t(values.size()) * size_of(values.dtype));
   gather(values, copy->bytes.data());
   Shape shape;
   for (const View::Axis& axis : values.axes()) shape.emplace_back(axis.extent);
-  return gem::variable({.name = std::move(name), .meaning = copy}, std::move(shape), values.dtype);
+  gem::Symbol symbol{.name = name};
+  if (bound) {
+    symbol = gem::index_array(std::move(name), shape, quasi_affine({*bound}).front(), values.dtype)
+                 .symbol();
+  }
+  symbol.meaning = copy;
+  return gem::variable(std::move(symbol), std::move(shape), values.dtype);
 }
 
 backends::Options default_options() { return {.threads = {.count = 0}}; }

@@ -9,8 +9,9 @@
 namespace gemcut::arrays {
 
 /// An array that holds its own copy of `values`, with their shape. Unlike a `constant` it is passed
-/// to the compiled code, so it may be of any size.
-Array data(std::string name, const View& values);
+/// to the compiled code, so it may be of any size. With a bound, it holds subscripts, as an
+/// `index_placeholder` does.
+Array data(std::string name, const View& values, const std::optional<gem::Expr>& bound = {});
 
 /// An array, `{"x", x}`, or a number for a size or a placeholder without axes, `{"n", 10}`.
 struct Argument {

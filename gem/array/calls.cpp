@@ -11,6 +11,7 @@
 #include <gemcut/gem/print.hpp>
 #include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/subscript.hpp>
+#include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>
 
 namespace gemcut::arrays {
@@ -23,11 +24,11 @@ namespace {
 Array unpacked(const Array& parts, const CKernel::Result& result) {
   const Indices axes = indices_for(result.shape);
   const Array entry = parts.at(scalars_of(axes));
+  // To C, any byte but 0 is true.
+  if (result.dtype == DType::boolean) return stack_over(axes, astype(entry(0), DType::int32) != 0);
   return stack_over(axes,
                     is_complex(result.dtype) ? entry(0) + Complex{0, 1} * entry(1) : entry(0));
 }
-
-bool is_size(const Expr& variable) { return variable.symbol().kind == Symbol::Kind::size; }
 
 /// Copies a graph, with other arrays for its variables and other extents for its sizes.
 class Instance {
@@ -40,7 +41,7 @@ class Instance {
       if (found == variables.end()) {
         throw InputError("call(): the kernel has no argument '" + name + "'");
       }
-      if (is_size(*found)) {
+      if (is_run_time_size(*found)) {
         set_size(*found, checked_extent(argument.entry()));
       } else {
         images_.emplace(*found, argument.is_weak() ? astype(argument, found->dtype()) : argument);

@@ -179,6 +179,22 @@ TEST_CASE("An array has one value, even if it reads what is updated in place", "
                 program_of({{"x", x + k}, {"k", k - x}}));
 }
 
+TEST_CASE("Bound data may hold subscripts, which are checked against each call's sizes",
+          "[arrays]") {
+  const Kernel pick = compile({{"y", take(x, data("picks", std::vector{2, 0}, n))}});
+  List y(2);
+  pick({{"x", List{5, 6, 7}}, {"y", y}});
+  CHECK(y == List{7, 5});
+  CHECK_REFUSED(InputError, "has 2 at position 0", pick({{"x", List{5, 6}}, {"y", y}}));
+}
+
+TEST_CASE("Any byte but 0 that a C kernel gives for a boolean is true", "[arrays]") {
+  const CKernel flag{"flag", "void flag(uint8_t* y) { *y = 4; }", {{{}, DType::boolean}}};
+  List y(1);
+  compile({{"y", 2.0 * call(flag, {})[0]}})({{"y", y}});
+  CHECK(y[0] == 2);
+}
+
 TEST_CASE("A C kernel may have the name of a function of the C library", "[arrays]") {
   const auto called = [](const char* name) {
     return compile({{"y", call({name, "void step(double* y) { *y = 7; }", {{}}}, {})[0]}});
