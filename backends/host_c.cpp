@@ -12,6 +12,14 @@ using Exprs = Dialect::Exprs;
 
 Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::move(value)}; }
 
+/// GCC 12 takes Zen 4 and 5 for Zen 3, which has no AVX-512. By its costs, a wide vector is loaded
+/// anew for each product that uses it, and a register tile is then bound by its loads.
+Statement tuning_for_wide_vectors() {
+  return IfDef{
+      Name{"__AVX512F__"},
+      {IfDef{Name{"__tune_znver3__"}, {Line{R"c(#pragma GCC target("tune=icelake-server"))c"}}}}};
+}
+
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
 ///
 /// GCC 12 has two faults with vector types, and neither touches C without them:
@@ -32,7 +40,8 @@ Statement compiler_specifics() {
       {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
       {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
        Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-tree-slp-vectorize"))c"},
-       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"}}};
+       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"},
+       tuning_for_wide_vectors()}};
 }
 
 /// Where a loop runs down an array and reads a part of each row, GCC 12's loop vectoriser loads the
