@@ -41,7 +41,7 @@ std::string how_to_launch(const backends::DeviceCode& code) {
   return to_source(coffee::Comment{text}) + '\n';
 }
 
-constexpr Convention convention{gem::Output::Mode::overwrite, false};
+const Convention convention{gem::Output::Mode::overwrite, false};
 
 std::string source_for(const ElementProgram& element, const Options& options) {
   if (!is_accelerator(options.device)) throw InputError("a device's source is OpenCL or CUDA");

@@ -55,7 +55,7 @@ TEST_CASE("DoFs and inputs that do not fit are refused", "[assembly]") {
   CHECK_REFUSED(InputError, "there are 2 cells with 2 each", Dofs(box.whole, V, Indices{0, 1}, 3));
   CHECK_REFUSED(InputError, "constrained DoFs have 3", dofs.constrained(Indices{3}));
 
-  const auto [u, v] = arguments(V);
+  const Argument u = trial_function(V), v = test_function(V);
   const Coefficient w{V, "w"};
   const Form L = w * v * dx;
   Reals values(3), longer(4);
@@ -90,7 +90,7 @@ TEST_CASE("Counts past 2^31 are refused", "[assembly]") {
   // 700 cells with 1024 copies at each node have 2.2e9 entries.
   const SampleMesh longer{Cell::interval, 700};
   const Dofs dofs = longer.dofs(1, 1024);
-  const auto [u, v] = arguments(dofs.space());
+  const Argument u = trial_function(dofs.space()), v = test_function(dofs.space());
   CHECK_REFUSED(UnsupportedError, "entries in a sparse matrix are past the limit",
                 Matrix(u[0] * v[0] * dx, longer.whole, dofs).pattern());
 }

@@ -115,7 +115,7 @@ TEST_CASE("What is assembled does not depend on the number of threads", "[assemb
   const bool shuffled = GENERATE(false, true);
   const SampleMesh box{Cell::triangle, 130, shuffled};
   const Dofs dofs = box.dofs(2);
-  const auto [u, v] = arguments(dofs.space());
+  const Argument u = trial_function(dofs.space()), v = test_function(dofs.space());
   const Coefficient w{dofs.space()};
   const Reals x = random_reals(int(dofs.count()));
   const auto results = [&](int threads) {
