@@ -8,34 +8,37 @@ gemcut_library(backends
   cache.cpp
   code.cpp
   compiler.cpp
-  cuda_c.cpp
   device_array.cpp
   device_code.cpp
   device_runtime.cpp
   executable.cpp
   file_scope.cpp
-  host_c.cpp
-  host_runtime.cpp
   jit.cpp
   limits.cpp
   lower.cpp
   lower_expression.cpp
+  options.cpp
+  pipeline.cpp
+  routines.cpp
+  strided.cpp
+  system.cpp
+  ALONE
+  cuda_c.cpp
+  host_c.cpp
+  host_runtime.cpp
   lower_groups.cpp
   lower_memory.cpp
   lower_region.cpp
   offload_c.cpp
   opencl_c.cpp
-  options.cpp
-  pipeline.cpp
-  routines.cpp
-  strided.cpp
   support_functions.cpp
-  system.cpp
   vector_math.cpp
 )
 target_link_libraries(gemcut_backends PUBLIC gemcut::coffee gemcut::impero
                                       PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 gemcut_add_identity(gemcut_backends)
+set_source_files_properties(opencl_driver.cpp opencl_absent.cpp cuda_driver.cpp cuda_absent.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(GEMCUT_OPENCL)
   target_sources(gemcut_backends PRIVATE opencl_driver.cpp)

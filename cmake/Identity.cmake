@@ -35,4 +35,6 @@ ${Basix_VERSION}")
     DEPENDS ${inputs} "${CMAKE_CURRENT_BINARY_DIR}/identity_inputs.txt"
     VERBATIM)
   target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/identity.cpp")
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/identity.cpp"
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -15,8 +15,15 @@ endfunction()
 #
 # Headers lie beside their sources and are included as <gemcut/<name>/...>, through links in the
 # build tree. Each library has its own such folder, so it sees only the headers of those it links.
+#
+# Sources are compiled together, so their private names must differ. Those after ALONE are not: they
+# use a whole namespace or enumeration, or the names of a C library.
 function(gemcut_library name)
-  add_library(gemcut_${name} STATIC ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 sources "" "" ALONE)
+  add_library(gemcut_${name} STATIC ${sources_UNPARSED_ARGUMENTS} ${sources_ALONE})
+  set_source_files_properties(${sources_ALONE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(gemcut_${name} PROPERTIES UNITY_BUILD ${GEMCUT_UNITY}
+                                                  UNITY_BUILD_BATCH_SIZE 12)
   add_library(gemcut::${name} ALIAS gemcut_${name})
   set(root "${CMAKE_CURRENT_BINARY_DIR}/include")
   file(MAKE_DIRECTORY "${root}/gemcut")

@@ -10,9 +10,10 @@ gemcut_library(coffee
   names.cpp
   output.cpp
   print_declarator.cpp
-  print_expression.cpp
   print_statement.cpp
   record.cpp
   statement.cpp
   traversal.cpp
+  ALONE
+  print_expression.cpp
 )

@@ -37,6 +37,7 @@ gemcut_library(forms
   tabulation.cpp
   terminal.cpp
   ufcx.cpp
+  ALONE
   ufcx_kernel.cpp
 )
 target_link_libraries(gemcut_forms PUBLIC gemcut::backends PRIVATE Basix::basix)

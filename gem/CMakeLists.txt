@@ -11,10 +11,8 @@ gemcut_library(gem
   array/reductions.cpp
   array/solve.cpp
   array/subscripts.cpp
-  bessel.cpp
   cancel_deltas.cpp
   column_space.cpp
-  complex_pair.cpp
   constant_product.cpp
   contraction.cpp
   cost_model.cpp
@@ -51,6 +49,9 @@ gemcut_library(gem
   traversal.cpp
   unroll_short_sums.cpp
   unroll_tables.cpp
+  ALONE
+  complex_pair.cpp
+  bessel.cpp
 )
 target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen Boost::headers)
 # GCC 12 sees a false alarm in Boost.Graph's edge iterator.

@@ -14,7 +14,7 @@ namespace {
 using Row = std::vector<double>;
 
 /// A weighted sum of inputs.
-struct Combination {
+struct WeightedSum {
   Expr value() const { return sum_of(products, dtype); }
   void add(double weight, const Expr& input) {
     if (weight != 0) products.push_back(literal(weight, dtype) * input);
@@ -41,7 +41,7 @@ class Multiplier {
     Exprs plain;
     std::size_t operations = 0;
     for (const Row& row : rows_) {
-      Combination sum{dtype_};
+      WeightedSum sum{dtype_};
       for (std::size_t k = 0; k < row.size(); ++k) sum.add(row[k], vector_[k]);
       plain.push_back(sum.value());
       operations += sum.products.size();
@@ -115,8 +115,8 @@ class Multiplier {
     Exprs result(rows_.size());
     for (std::size_t r = 0; r < rows_.size(); ++r) {
       if (mirror[r] < r) continue;
-      Combination even{dtype_};
-      Combination odd{dtype_};
+      WeightedSum even{dtype_};
+      WeightedSum odd{dtype_};
       for (const auto& [first, second, sign] : *pairs) {
         const double a = rows_[r][first];
         const double b = sign * rows_[r][second];

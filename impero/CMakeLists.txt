@@ -13,7 +13,6 @@ gemcut_library(impero
   dependence.cpp
   device_memory.cpp
   distribute.cpp
-  domain.cpp
   fusion_queue.cpp
   guard_loads.cpp
   join.cpp
@@ -56,6 +55,8 @@ gemcut_library(impero
   vectorise.cpp
   verify.cpp
   work_groups.cpp
+  ALONE
+  domain.cpp
 )
 target_include_directories(gemcut_impero SYSTEM PRIVATE "${ISL_INCLUDE_DIR}")
 target_link_libraries(gemcut_impero PUBLIC gemcut::gem PRIVATE "${ISL_LIBRARY}")

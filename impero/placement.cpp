@@ -14,7 +14,7 @@ namespace {
 using Space = Allocate::Space;
 
 /// Of an array of constant shape, with room to align it.
-double bytes_of(const Expr& array) {
+double aligned_bytes(const Expr& array) {
   return constant_factor(array) * double(size_of(array.dtype())) + cache_line_bytes;
 }
 
@@ -96,18 +96,18 @@ class Placer {
   /// Takes the arrays of one owner, and returns what is left of the budget.
   double fill_stack(const Lifetimes& arrays, double budget) {
     double total = 0;
-    for (const Lifetime& lifetime : arrays) total += bytes_of(lifetime.array);
+    for (const Lifetime& lifetime : arrays) total += aligned_bytes(lifetime.array);
     if (total <= std::min(budget, double(target_.level1_bytes) / 4)) return budget - total;
     // A C compiler may keep a small array in registers, if that has its memory to itself.
     constexpr double smallest_shared = 512;
     std::vector<Lifetimes> groups;
     Lifetimes large;
     for (const Lifetime& lifetime : arrays) {
-      (bytes_of(lifetime.array) > smallest_shared ? large : groups.emplace_back())
+      (aligned_bytes(lifetime.array) > smallest_shared ? large : groups.emplace_back())
           .push_back(lifetime);
     }
     std::ranges::move(groups_of(large), std::back_inserter(groups));
-    const auto bytes = [](const Lifetimes& group) { return bytes_of(group.front().array); };
+    const auto bytes = [](const Lifetimes& group) { return aligned_bytes(group.front().array); };
     std::ranges::stable_sort(groups, {}, bytes);
     for (const Lifetimes& group : groups) {
       if (bytes(group) > budget) {
@@ -163,7 +163,7 @@ double stack_bytes(const Block& block) {
   double total = 0;
   for_each<Allocate>(block, [&](const Allocate& allocate) {
     if (allocate.space == Space::stack && gem::constant_size(allocate.array.shape())) {
-      total += bytes_of(allocate.array);
+      total += aligned_bytes(allocate.array);
     }
   });
   return total;

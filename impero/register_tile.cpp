@@ -41,7 +41,7 @@ struct Stretch {
 };
 
 /// The start of an access's row, if the rows' distances are known only at run time.
-std::optional<Expr> row_of(const Expr& access) {
+std::optional<Expr> start_of_row(const Expr& access) {
   const gem::Shape& shape = gem::array_of(access).shape();
   if (shape.size() < 2 || shape.back().as_integer()) return std::nullopt;
   Exprs operands = access.operands();
@@ -109,7 +109,7 @@ class TileModel {
         if ((is_private && access.op() != Op::indexed) || !seen.insert(access).second) continue;
         const bool in_outer = is_private || (outer_ != nullptr && access.depends_on(outer_->index));
         ++stretch.accesses.at(in_outer).at(is_private || access.depends_on(inner_.index));
-        if (const auto row = row_of(access); row && in_outer) rows.insert(*row);
+        if (const auto row = start_of_row(access); row && in_outer) rows.insert(*row);
       }
     }
     stretch.rows = int(rows.size());

@@ -18,7 +18,7 @@ using gem::Op;
 
 constexpr double shortest_split = 16;
 /// Of the statements that the parts of one loop may have in all.
-constexpr std::size_t code_budget = 128;
+constexpr std::size_t most_copied = 128;
 constexpr std::size_t most_parts = 8;
 
 /// The first value of an index at which `comparison` no longer has the value that it starts with.
@@ -84,7 +84,7 @@ class Splitter {
       if (auto* loop = std::get_if<Loop>(&statement)) {
         split(
             std::move(*loop),
-            std::min(most_parts, code_budget / std::max<std::size_t>(count_stores(loop->body), 1)),
+            std::min(most_parts, most_copied / std::max<std::size_t>(count_stores(loop->body), 1)),
             result);
       } else {
         result.push_back(std::move(statement));

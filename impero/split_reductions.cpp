@@ -96,9 +96,9 @@ Loop collapsed(Loop loop, const std::vector<Total>& totals) {
   return loop;
 }
 
-class Splitter {
+class ReductionSplitter {
  public:
-  Splitter(Kernel& kernel, Ways ways, bool is_in_group)
+  ReductionSplitter(Kernel& kernel, Ways ways, bool is_in_group)
       : kernel_(kernel), ways_(std::move(ways)), is_in_group_(is_in_group) {}
 
   Block run(Block block, const Indices& outer) {
@@ -193,12 +193,12 @@ Kernel split_reductions(Kernel kernel, const WorkGroups& choice) {
                ? work_items / around
                : 1;
   };
-  kernel.body = Splitter{kernel, ways, false}.run(std::move(kernel.body), {});
+  kernel.body = ReductionSplitter{kernel, ways, false}.run(std::move(kernel.body), {});
   return kernel;
 }
 
 bool split_reductions_in_group(Block& block, const Ways& ways, Kernel& kernel) {
-  Splitter splitter{kernel, ways, true};
+  ReductionSplitter splitter{kernel, ways, true};
   block = splitter.run(std::move(block), {});
   return splitter.has_split;
 }

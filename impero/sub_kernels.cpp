@@ -15,8 +15,6 @@
 namespace gemcut::impero {
 namespace {
 
-using Role = WorkGroups::Role;
-
 /// Whether a loop only adds to an array, at subscripts that are not all fixed.
 bool is_scattered_to(const Expr& array, const Loop& loop) {
   const Indices varying = indices_from(loop);
@@ -70,7 +68,7 @@ void check_roles(const Kernel& kernel, const WorkGroups& choice) {
 
 bool holds_group_loop(const Loop& loop, const WorkGroups& choice) {
   return std::ranges::any_of(indices_from(loop), [&](const Index& index) {
-    return role_for(index, choice) == Role::group;
+    return role_for(index, choice) == WorkGroups::Role::group;
   });
 }
 
@@ -80,8 +78,9 @@ Kernel split_into_sub_kernels(Kernel kernel, const WorkGroups& choice) {
   check_roles(kernel, choice);
   const auto spreads = [&](Loop& loop, const Indices& outer) {
     const auto role = role_for(loop.index, choice);
-    const bool is_in_a_group = !outer.empty() && role_for(outer.back(), choice) == Role::group;
-    if (role == Role::serial) return false;
+    const bool is_in_a_group =
+        !outer.empty() && role_for(outer.back(), choice) == WorkGroups::Role::group;
+    if (role == WorkGroups::Role::serial) return false;
     if (!holds_group_loop(loop, choice)) {
       // The short loops at the end of a grid's nest tell which work-items should be neighbours.
       const bool ends_a_grid = outer.size() > 1 && indices_in(loop.body).empty();
