@@ -204,7 +204,7 @@ def refused_forms():
         "unknown quadrature rule 'simpson'": w * d.dx(degree=2, scheme="simpson"),
         "no such quadrature rule": w * d.dx(degree=2, scheme="GLL"),
         "past the limit": w * d.dx(degree=5000),
-        "a custom integral": w * ufl.dc(domain=d.mesh),
+        "custom integrals": w * ufl.dc(domain=d.mesh),
         "intersection": w * ufl.Measure("ds", d.mesh, intersect_measures=(Domain(d.cell).dS,)),
         "facets of two shapes": (Domain("prism").x, [[0.1, 0.1]]),
         "wrong derivatives": line.field(element("iso", "interval", 1)).dx(0) * line.dx(degree=3),
