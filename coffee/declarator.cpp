@@ -53,6 +53,10 @@ Declarator::Declarator(std::string base_type, std::string name)
   if (!this->name.empty()) require_identifier(this->name);
 }
 
+bool Declarator::has(std::string_view specifier) const {
+  return std::ranges::count(specifiers, specifier) > 0;
+}
+
 void Declarator::derive(Derivation derivation) {
   const auto refuse = [&](const char* reason) {
     throw std::invalid_argument("'" + name + "' would " + reason);

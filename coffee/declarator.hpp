@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <gemcut/coffee/expression.hpp>
@@ -45,6 +46,7 @@ class Declarator {
   bool is(Derivation::Kind kind) const {
     return !derivations.empty() && derivations.back().kind == kind;
   }
+  bool has(std::string_view specifier) const;
 
  protected:
   Declarator(std::string base_type, std::string name);

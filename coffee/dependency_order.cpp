@@ -16,20 +16,12 @@ using Rank = HeaderItem::Rank;
 /// Each name that is used, and whether its type must be complete there.
 using Uses = std::map<std::string, bool>;
 
-bool is_typedef(const Declarator& declarator) {
-  return std::ranges::count(declarator.specifiers, "typedef") > 0;
-}
-
-std::string tag_of(const Struct& type) {
-  return (type.is_union ? "union " : "struct ") + type.name;
-}
-
 Uses uses_in(const Statement& root) {
   Uses uses;
   const auto note_type = [&](const Declarator& declarator) {
     const auto& steps = declarator.derivations;
     uses[declarator.base_type] |=
-        steps.empty() ? !is_typedef(declarator) : steps.front().kind == Kind::array;
+        steps.empty() ? !declarator.has("typedef") : steps.front().kind == Kind::array;
     return true;
   };
   const auto note_name = [&](const Expr& expr) {
@@ -67,7 +59,7 @@ class Sorter {
       if (!name.empty() && defined_[item].insert(name).second) definers_[name].push_back(item);
     };
     if (const auto* type = node_if<Struct>(statement)) {
-      if (!type->name.empty()) define(tag_of(*type));
+      if (!type->name.empty()) define(type->tag());
       define(type->alias);
     } else if (const auto* choices = node_if<Enum>(statement)) {
       if (!choices->name.empty()) define("enum " + choices->name);
@@ -75,7 +67,7 @@ class Sorter {
       for (const Enum::Enumerator& enumerator : choices->enumerators) define(enumerator.name);
     } else if (const auto* declarator = node_if<Declarator>(statement)) {
       define(declarator->name);
-      if (is_typedef(*declarator) && declarator->derivations.empty()) {
+      if (declarator->has("typedef") && declarator->derivations.empty()) {
         stands_for_[declarator->name][declarator->base_type] = true;
       }
     } else if (const auto* constant = node_if<Initializer>(statement)) {
@@ -129,7 +121,7 @@ class Sorter {
     const auto* type = node_if<Struct>(items_[item].declaration);
     if (type == nullptr || type->name.empty()) return false;
     if (declared_.insert(item).second) {
-      const Value tag{tag_of(*type), type->alias};
+      const Value tag{type->tag(), type->alias};
       lines_.emplace_back(type->alias.empty() ? Declarator{tag} : Typedef{tag});
     }
     return true;

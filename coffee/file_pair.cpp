@@ -17,10 +17,6 @@ namespace {
 
 using Rank = HeaderItem::Rank;
 
-bool has(const Declarator& declarator, const char* specifier) {
-  return std::ranges::count(declarator.specifiers, specifier) > 0;
-}
-
 Statement guarded(const std::string& name, const std::string& scope, Statements body) {
   const std::size_t hash = std::hash<std::string>{}(scope + to_source(Module{body}));
   const Name guard{fmt::format("DEFINED_{}_{:016x}", identifier_characters(name), hash)};
@@ -93,7 +89,7 @@ class Splitter {
     if (const auto* type = node_if<Struct>(generic.declaration)) {
       add_type(type->name, statement);
     } else if (function != nullptr && generic.parameters.empty() &&
-               !has(function->declaration, "inline")) {
+               !function->declaration.has("inline")) {
       to_header(Rank::other, Template{{}, function->declaration});
       to_source_file(statement);
     } else {
@@ -134,16 +130,16 @@ class Splitter {
   void add_declaration(const Declarator& declarator, const Statement& statement) {
     const bool is_function = declarator.is(Declarator::Derivation::Kind::function);
     const bool is_extern =
-        has(declarator, "extern") || (declarator.extensions && declarator.extensions->c_linkage);
+        declarator.has("extern") || (declarator.extensions && declarator.extensions->c_linkage);
     const bool only_declares =
         node_if<Declarator>(statement) != nullptr && (is_function || is_extern);
-    if (has(declarator, "typedef") || declarator.name.empty()) {
+    if (declarator.has("typedef") || declarator.name.empty()) {
       return add_type(declarator.name, statement);
     }
-    if (has(declarator, "inline") || has(declarator, "constexpr")) {
+    if (declarator.has("inline") || declarator.has("constexpr")) {
       return to_header(Rank::other, statement);
     }
-    if (has(declarator, "static")) {
+    if (declarator.has("static")) {
       private_.insert(declarator.name);
     } else if (only_declares) {
       return to_header(Rank::other, statement);

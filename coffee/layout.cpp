@@ -26,10 +26,6 @@ std::size_t round_up(std::size_t bytes, std::size_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
-bool has(const std::vector<std::string>& words, const char* word) {
-  return std::ranges::count(words, word) > 0;
-}
-
 /// `aligned` for `aligned(8)` and for `__aligned__(8)`.
 std::string attribute_name(const Expr& attribute) {
   const auto* call = node_if<Call>(attribute);
@@ -60,8 +56,8 @@ std::vector<Expr> attributes_of(const Declarator& declarator) {
 }
 
 bool takes_no_room(const Declarator& member) {
-  return !has(member.specifiers, "virtual") && !has(member.specifiers, "typedef") &&
-         (member.is(Kind::function) || has(member.specifiers, "static"));
+  return !member.has("virtual") && !member.has("typedef") &&
+         (member.is(Kind::function) || member.has("static"));
 }
 
 /// Looks in `scope`, and then in each scope around it.
@@ -145,7 +141,7 @@ void Layouts::add(const Statement& statement) {
     } else if (const auto* choices = node_if<Enum>(next)) {
       add(*choices);
     } else if (const auto* declarator = node_if<Declarator>(next)) {
-      if (has(declarator->specifiers, "typedef")) add_typedef(*declarator);
+      if (declarator->has("typedef")) add_typedef(*declarator);
     } else if (const auto* macro = node_if<Define>(next)) {
       add(*macro);
     } else if (const auto* inner = node_if<Namespace>(next)) {
@@ -176,7 +172,7 @@ void Layouts::heed_directives(const Statement& statement) {
 
 void Layouts::add(const Struct& type) {
   const auto layout = [&] { return of(type); };
-  const std::string tag = (type.is_union ? "union " : "struct ") + type.name;
+  const std::string tag = type.tag();
   if (!type.name.empty()) define(tag, layout);
   if (!types_.contains(scope_ + type.name)) define(type.name, layout);
   define(type.alias, layout);
@@ -293,7 +289,7 @@ Layout Layouts::type_of(const Declarator& declarator) const {
   if (const Expr* vector = find_attribute(declarator.attributes, "vector_size")) {
     const std::size_t bytes = positive(only_argument(*vector));
     const bool is_aligned =
-        has(declarator.specifiers, "typedef") && requested_alignment(declarator.attributes) != 0;
+        declarator.has("typedef") && requested_alignment(declarator.attributes) != 0;
     if (!steps.empty() || (bytes > 16 && !is_aligned)) {
       refuse(to_string(declarator),
              "a vector must be a typedef with its own alignment, or at most 16 bytes");
@@ -311,7 +307,7 @@ Layout Layouts::of(const Declarator& declarator) const {
   Layout layout = type_of(declarator);
   const std::size_t requested = requested_alignment(attributes_of(declarator));
   // Only a typedef can lower an alignment.
-  const bool replaces = requested != 0 && has(declarator.specifiers, "typedef");
+  const bool replaces = requested != 0 && declarator.has("typedef");
   layout.alignment = replaces ? requested : std::max(layout.alignment, requested);
   return layout;
 }
@@ -346,7 +342,7 @@ Layout Layouts::of(const Struct& type) const {
   bool is_plain = type.bases.empty();
   for (const Declarator& field : type.fields) {
     if (takes_no_room(field)) continue;
-    if (field.name.empty() || has(field.specifiers, "typedef")) {
+    if (field.name.empty() || field.has("typedef")) {
       refuse(name, "'" + to_string(field) + "' is not a field");
     }
     const auto layout = std::make_shared<const Layout>(type_of(field));

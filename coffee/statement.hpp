@@ -163,6 +163,8 @@ struct Struct {
   Statements methods{};
   std::vector<Expr> template_arguments{};  ///< Of a specialisation.
   bool is_union = false;
+
+  std::string tag() const { return (is_union ? "union " : "struct ") + name; }
 };
 
 /// `enum name { a, b = 4 };`
