@@ -7,8 +7,8 @@
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/forms/form_operators.hpp>
 #include <gemcut/forms/terminal.hpp>
-#include <gemcut/gem/split_complex.hpp>
-#include <gemcut/gem/split_invariant.hpp>
+#include <gemcut/gem/passes/split_complex.hpp>
+#include <gemcut/gem/passes/split_invariant.hpp>
 #include <gemcut/gem/tensor.hpp>
 
 namespace gemcut::assembly {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gemcut/assembly/mesh_program.hpp>
-#include <gemcut/gem/split_invariant.hpp>
+#include <gemcut/gem/passes/split_invariant.hpp>
 
 namespace gemcut::assembly {
 

@@ -8,10 +8,10 @@
 #include <gemcut/backends/system.hpp>
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/gem/error.hpp>
-#include <gemcut/impero/device_memory.hpp>
-#include <gemcut/impero/listing.hpp>
-#include <gemcut/impero/nest.hpp>
-#include <gemcut/impero/pass_tables.hpp>
+#include <gemcut/impero/device/device_memory.hpp>
+#include <gemcut/impero/device/listing.hpp>
+#include <gemcut/impero/device/nest.hpp>
+#include <gemcut/impero/device/pass_tables.hpp>
 #include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::backends {

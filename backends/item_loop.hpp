@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gemcut/gem/program.hpp>
-#include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/loops/batch.hpp>
 
 namespace gemcut::backends {
 

@@ -6,7 +6,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/calls.hpp>
-#include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/device/nest.hpp>
 #include <gemcut/impero/ragged.hpp>
 
 namespace gemcut::backends {

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include <gemcut/backends/lower_kernel.hpp>
-#include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/device/nest.hpp>
 
 namespace gemcut::backends {
 

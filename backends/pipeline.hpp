@@ -5,9 +5,9 @@
 
 #include <gemcut/backends/item_loop.hpp>
 #include <gemcut/backends/options.hpp>
-#include <gemcut/gem/cost_model.hpp>
+#include <gemcut/gem/passes/cost_model.hpp>
 #include <gemcut/gem/program.hpp>
-#include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/loops/batch.hpp>
 
 namespace gemcut::backends {
 

@@ -11,7 +11,7 @@
 #include <gemcut/backends/options.hpp>
 #include <gemcut/gem/error.hpp>
 #include <gemcut/gem/program.hpp>
-#include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/loops/batch.hpp>
 
 namespace gemcut::backends {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gemcut/forms/element_program.hpp>
-#include <gemcut/impero/batch.hpp>
+#include <gemcut/impero/loops/batch.hpp>
 
 namespace gemcut::forms {
 

@@ -10,10 +10,10 @@
 #include <gemcut/forms/parameters.hpp>
 #include <gemcut/forms/summands.hpp>
 #include <gemcut/gem.hpp>
-#include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/keyed_list.hpp>
-#include <gemcut/gem/order_contractions.hpp>
+#include <gemcut/gem/passes/contraction.hpp>
+#include <gemcut/gem/passes/order_contractions.hpp>
 #include <gemcut/gem/retype.hpp>
 
 namespace gemcut::forms {

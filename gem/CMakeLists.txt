@@ -1,6 +1,26 @@
 gemcut_library(gem
   adjoint.cpp
   arithmetic.cpp
+  column_space.cpp
+  encoding.cpp
+  expr.cpp
+  fingerprint.cpp
+  formula.cpp
+  interpreter.cpp
+  linear.cpp
+  number.cpp
+  print.cpp
+  program.cpp
+  reduction.cpp
+  retype.cpp
+  routine.cpp
+  scalar.cpp
+  scalarise.cpp
+  subscript.cpp
+  substitute.cpp
+  table.cpp
+  tensor.cpp
+  traversal.cpp
   array/array.cpp
   array/calls.cpp
   array/einsum.cpp
@@ -11,49 +31,29 @@ gemcut_library(gem
   array/reductions.cpp
   array/solve.cpp
   array/subscripts.cpp
-  cancel_deltas.cpp
-  column_space.cpp
-  constant_product.cpp
-  contraction.cpp
-  cost_model.cpp
-  encoding.cpp
-  expand_powers.cpp
-  expr.cpp
-  fingerprint.cpp
-  formula.cpp
-  interpreter.cpp
-  linear.cpp
-  low_rank.cpp
-  number.cpp
-  order_contractions.cpp
-  outline_functions.cpp
-  place_intermediates.cpp
-  preevaluate.cpp
-  print.cpp
-  program.cpp
-  reduction.cpp
-  retype.cpp
-  routine.cpp
-  scalar.cpp
-  scalarise.cpp
-  separate.cpp
-  share_sweeps.cpp
-  share_transposes.cpp
-  split_complex.cpp
-  split_invariant.cpp
-  subscript.cpp
-  substitute.cpp
-  table.cpp
-  tensor.cpp
-  tile_sums.cpp
-  traversal.cpp
-  unroll_short_sums.cpp
-  unroll_tables.cpp
+  passes/cancel_deltas.cpp
+  passes/constant_product.cpp
+  passes/contraction.cpp
+  passes/cost_model.cpp
+  passes/expand_powers.cpp
+  passes/low_rank.cpp
+  passes/order_contractions.cpp
+  passes/outline_functions.cpp
+  passes/place_intermediates.cpp
+  passes/preevaluate.cpp
+  passes/separate.cpp
+  passes/share_sweeps.cpp
+  passes/share_transposes.cpp
+  passes/split_complex.cpp
+  passes/split_invariant.cpp
+  passes/tile_sums.cpp
+  passes/unroll_short_sums.cpp
+  passes/unroll_tables.cpp
   ALONE
-  complex_pair.cpp
-  bessel.cpp
+  passes/bessel.cpp
+  passes/complex_pair.cpp
 )
 target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen Boost::headers)
 # GCC 12 sees a false alarm in Boost.Graph's edge iterator.
-set_source_files_properties(split_invariant.cpp PROPERTIES
+set_source_files_properties(passes/split_invariant.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -4,8 +4,8 @@
 #include <queue>
 
 #include <gemcut/gem/adjoint.hpp>
-#include <gemcut/gem/contraction.hpp>
 #include <gemcut/gem/keyed_list.hpp>
+#include <gemcut/gem/passes/contraction.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/gem/traversal.hpp>

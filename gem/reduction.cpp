@@ -4,7 +4,7 @@
 #include <limits>
 
 #include <gemcut/gem/arithmetic.hpp>
-#include <gemcut/gem/complex_pair.hpp>
+#include <gemcut/gem/passes/complex_pair.hpp>
 #include <gemcut/gem/reduction.hpp>
 #include <gemcut/gem/scalar.hpp>
 #include <gemcut/gem/tensor.hpp>

@@ -1,60 +1,60 @@
 gemcut_library(impero
-  add_lanes.cpp
-  barriers.cpp
-  batch.cpp
-  batch_in_lanes.cpp
-  block_products.cpp
-  block_rows.cpp
-  build_loops.cpp
-  coalesce.cpp
-  collapse.cpp
   copy_body.cpp
   cost.cpp
   dependence.cpp
-  device_memory.cpp
-  distribute.cpp
-  fusion_queue.cpp
-  guard_loads.cpp
-  join.cpp
-  legalise_vectors.cpp
-  linearise.cpp
-  listing.cpp
-  liveness.cpp
   loop_tree.cpp
-  mark_unrolled.cpp
-  merge_outer_loops.cpp
-  narrow.cpp
-  nest.cpp
-  offload.cpp
-  order_terminals.cpp
-  parallel.cpp
-  pass_tables.cpp
-  placement.cpp
-  prefetch_items.cpp
   print.cpp
-  promote_arrays.cpp
-  races.cpp
-  register_tile.cpp
-  remove_unused.cpp
   rewrite.cpp
-  runs.cpp
-  schedule.cpp
-  shift_loads.cpp
-  shuffles.cpp
-  split_loops.cpp
-  split_reductions.cpp
-  stage_items.cpp
-  stager.cpp
-  stream_outputs.cpp
-  sub_kernels.cpp
-  threads.cpp
-  transfers.cpp
-  transpose_records.cpp
-  unroll_and_jam.cpp
-  vector_layout.cpp
-  vectorise.cpp
   verify.cpp
-  work_groups.cpp
+  device/barriers.cpp
+  device/coalesce.cpp
+  device/device_memory.cpp
+  device/distribute.cpp
+  device/listing.cpp
+  device/mark_unrolled.cpp
+  device/nest.cpp
+  device/offload.cpp
+  device/pass_tables.cpp
+  device/races.cpp
+  device/runs.cpp
+  device/split_reductions.cpp
+  device/sub_kernels.cpp
+  device/transfers.cpp
+  device/work_groups.cpp
+  loops/batch.cpp
+  loops/block_products.cpp
+  loops/block_rows.cpp
+  loops/collapse.cpp
+  loops/join.cpp
+  loops/merge_outer_loops.cpp
+  loops/narrow.cpp
+  loops/parallel.cpp
+  loops/split_loops.cpp
+  loops/threads.cpp
+  memory/linearise.cpp
+  memory/liveness.cpp
+  memory/placement.cpp
+  memory/prefetch_items.cpp
+  memory/promote_arrays.cpp
+  memory/remove_unused.cpp
+  memory/stream_outputs.cpp
+  schedule/build_loops.cpp
+  schedule/fusion_queue.cpp
+  schedule/guard_loads.cpp
+  schedule/order_terminals.cpp
+  schedule/schedule.cpp
+  schedule/stager.cpp
+  vector/add_lanes.cpp
+  vector/batch_in_lanes.cpp
+  vector/legalise_vectors.cpp
+  vector/register_tile.cpp
+  vector/shift_loads.cpp
+  vector/shuffles.cpp
+  vector/stage_items.cpp
+  vector/transpose_records.cpp
+  vector/unroll_and_jam.cpp
+  vector/vector_layout.cpp
+  vector/vectorise.cpp
   ALONE
   domain.cpp
 )

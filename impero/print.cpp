@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/gem/print.hpp>
-#include <gemcut/impero/listing.hpp>
+#include <gemcut/impero/device/listing.hpp>
 #include <gemcut/impero/print.hpp>
 
 namespace gemcut::impero {

@@ -11,7 +11,7 @@
 #include <gemcut/gem/traversal.hpp>
 #include <gemcut/impero/calls.hpp>
 #include <gemcut/impero/domain.hpp>
-#include <gemcut/impero/guard_loads.hpp>
+#include <gemcut/impero/schedule/guard_loads.hpp>
 #include <gemcut/impero/verify.hpp>
 
 namespace gemcut::impero {

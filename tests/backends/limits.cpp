@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include <gemcut/backends/limits.hpp>
-#include <gemcut/gem/order_contractions.hpp>
+#include <gemcut/gem/passes/order_contractions.hpp>
 
 #include "support/catch.hpp"
 #include "support/child.hpp"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include <gemcut/impero.hpp>
-#include <gemcut/impero/parallel.hpp>
+#include <gemcut/impero/loops/parallel.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

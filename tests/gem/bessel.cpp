@@ -1,7 +1,7 @@
 // Bessel functions, as the interpreter defines them and as they are expanded for compilation.
 #include <cmath>
 
-#include <gemcut/gem/bessel.hpp>
+#include <gemcut/gem/passes/bessel.hpp>
 
 #include "support/catch.hpp"
 #include "support/run.hpp"

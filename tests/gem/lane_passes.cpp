@@ -1,12 +1,12 @@
 // The rewrites for code with items in the lanes keep their values, and save what their headers say.
 #include <cmath>
 
-#include <gemcut/gem/constant_product.hpp>
-#include <gemcut/gem/order_contractions.hpp>
-#include <gemcut/gem/share_sweeps.hpp>
-#include <gemcut/gem/split_invariant.hpp>
+#include <gemcut/gem/passes/constant_product.hpp>
+#include <gemcut/gem/passes/order_contractions.hpp>
+#include <gemcut/gem/passes/share_sweeps.hpp>
+#include <gemcut/gem/passes/split_invariant.hpp>
+#include <gemcut/gem/passes/unroll_tables.hpp>
 #include <gemcut/gem/table.hpp>
-#include <gemcut/gem/unroll_tables.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

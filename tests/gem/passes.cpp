@@ -1,16 +1,16 @@
 // Each rewrite keeps the values that the interpreter gives, and does what its header shows.
-#include <gemcut/gem/expand_powers.hpp>
 #include <gemcut/gem/fingerprint.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/linear.hpp>
-#include <gemcut/gem/order_contractions.hpp>
-#include <gemcut/gem/preevaluate.hpp>
+#include <gemcut/gem/passes/expand_powers.hpp>
+#include <gemcut/gem/passes/order_contractions.hpp>
+#include <gemcut/gem/passes/preevaluate.hpp>
+#include <gemcut/gem/passes/separate.hpp>
+#include <gemcut/gem/passes/split_complex.hpp>
+#include <gemcut/gem/passes/unroll_short_sums.hpp>
 #include <gemcut/gem/retype.hpp>
 #include <gemcut/gem/scalarise.hpp>
-#include <gemcut/gem/separate.hpp>
-#include <gemcut/gem/split_complex.hpp>
 #include <gemcut/gem/table.hpp>
-#include <gemcut/gem/unroll_short_sums.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

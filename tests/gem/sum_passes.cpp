@@ -3,15 +3,15 @@
 
 #include <gemcut/backends/pipeline.hpp>
 #include <gemcut/gem/adjoint.hpp>
-#include <gemcut/gem/cancel_deltas.hpp>
 #include <gemcut/gem/index_set.hpp>
 #include <gemcut/gem/linear.hpp>
-#include <gemcut/gem/low_rank.hpp>
-#include <gemcut/gem/order_contractions.hpp>
-#include <gemcut/gem/share_transposes.hpp>
+#include <gemcut/gem/passes/cancel_deltas.hpp>
+#include <gemcut/gem/passes/low_rank.hpp>
+#include <gemcut/gem/passes/order_contractions.hpp>
+#include <gemcut/gem/passes/share_transposes.hpp>
+#include <gemcut/gem/passes/tile_sums.hpp>
 #include <gemcut/gem/table.hpp>
-#include <gemcut/gem/tile_sums.hpp>
-#include <gemcut/impero/placement.hpp>
+#include <gemcut/impero/memory/placement.hpp>
 
 #include "support/catch.hpp"
 #include "support/environment.hpp"

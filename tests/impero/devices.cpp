@@ -1,7 +1,7 @@
 // Barriers, races and the listing, on loop trees that are tagged by hand.
 #include <gemcut/backends/device_code.hpp>
 #include <gemcut/impero.hpp>
-#include <gemcut/impero/nest.hpp>
+#include <gemcut/impero/device/nest.hpp>
 #include <gemcut/impero/ragged.hpp>
 
 #include "support/catch.hpp"

@@ -3,8 +3,8 @@
 #include <gemcut/coffee/print.hpp>
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/impero.hpp>
-#include <gemcut/impero/fusion_queue.hpp>
-#include <gemcut/impero/order_terminals.hpp>
+#include <gemcut/impero/schedule/fusion_queue.hpp>
+#include <gemcut/impero/schedule/order_terminals.hpp>
 
 #include "support/catch.hpp"
 #include "support/run.hpp"
