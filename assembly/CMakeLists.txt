@@ -5,6 +5,7 @@ gemcut_library(assembly
   colouring.cpp
   device_kernel.cpp
   device_product.cpp
+  device_watch.cpp
   dofs.cpp
   domain.cpp
   host_product.cpp

@@ -58,6 +58,7 @@ Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<D
     require_numbering(arguments[k], form.arguments()[k].space(), domain_,
                       k == 0 ? "the test function" : "the trial function");
   }
+  require_within_reach(domain_.coordinates());
   const gem::DType given = domain_.coordinates().dtype;
   if (const auto real = part_type(options_.scalar_type); given != real) {
     throw InputError(fmt::format("the coordinates hold {}, but must hold {}", gem::name_of(given),
@@ -86,14 +87,24 @@ void Assembler::require_fit(const Input& input) const {
   if (space) require_numbering(*input.dofs, *space, domain_, what);
   require_input(input.binding.values(),
                 space ? input.dofs->count() : *gem::constant_size(input.function.value().shape()),
-                what);
+                what, is_accelerator(options_.device));
 }
 
-void Assembler::set(const forms::Expr& function, const View& values) {
+void Assembler::require_within_reach(const Buffer& coordinates) const {
+  if (!is_accelerator(options_.device)) require_on_host(coordinates, "the coordinates");
+}
+
+void Assembler::set_coordinates(const BoundBuffer& coordinates) {
+  require_within_reach(coordinates);
+  domain_.set_coordinates(coordinates);
+}
+
+void Assembler::set(const forms::Expr& function, const BoundBuffer& values) {
   for (Input& input : inputs_) {
     if (!input.binding.is_for(function.value())) continue;
     Input changed = input;
     changed.binding = {function, values};
+    changed.owner = values.owner;
     require_fit(changed);
     input = changed;
   }

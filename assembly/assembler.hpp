@@ -12,10 +12,13 @@ using forms::Options;
 /// `{kappa, dofs, values}` for a coefficient, and `{mu, value}` for a constant. It refers to the
 /// caller's array or variable, and keeps a copy only of a temporary number.
 struct Input {
-  Input(const forms::Expr& coefficient, Dofs dofs, const View& values)
-      : function(coefficient), dofs(std::move(dofs)), binding(coefficient, values) {}
-  Input(const forms::Expr& constant, const View& value)
-      : function(constant), binding(constant, value) {}
+  Input(const forms::Expr& coefficient, Dofs dofs, const BoundBuffer& values)
+      : function(coefficient),
+        dofs(std::move(dofs)),
+        binding(coefficient, values),
+        owner(values.owner) {}
+  Input(const forms::Expr& constant, const BoundBuffer& value)
+      : function(constant), binding(constant, value), owner(value.owner) {}
   template <backends::FloatingNumber T>
   requires(!std::is_reference_v<T>) Input(const forms::Expr& constant, T&& number)
       : function(constant), binding(constant, std::forward<T>(number)) {}
@@ -23,6 +26,7 @@ struct Input {
   forms::Expr function;
   std::optional<Dofs> dofs;
   forms::Binding binding;
+  std::shared_ptr<const void> owner;  ///< As in a BoundBuffer.
 };
 using Inputs = std::vector<Input>;
 
@@ -31,9 +35,9 @@ using Inputs = std::vector<Input>;
 class Assembler {
  public:
   /// Reads a coefficient or a constant from another array from now on.
-  void set(const forms::Expr& function, const View& values);
+  void set(const forms::Expr& function, const BoundBuffer& values);
   /// The same for the coordinates, which must be laid out as they were.
-  void set_coordinates(const View& coordinates) { domain_.set_coordinates(coordinates); }
+  void set_coordinates(const BoundBuffer& coordinates);
 
   const Domain& domain() const { return domain_; }
   const Inputs& inputs() const { return inputs_; }
@@ -60,6 +64,8 @@ class Assembler {
 
  private:
   void require_fit(const Input& input) const;
+  /// Throws unless it is on the host, or the kernels run on an accelerator.
+  void require_within_reach(const Buffer& coordinates) const;
 
   Domain domain_;
   Inputs inputs_;

@@ -2,9 +2,24 @@
 #include <fmt/core.h>
 
 #include <gemcut/assembly/buffers.hpp>
+#include <gemcut/backends/device_array.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::assembly {
+
+void BoundBuffer::share_device_array() {
+  const auto handle = std::make_shared<backends::DeviceArray>(backends::DeviceArray::of(*this));
+  data = handle.get();
+  owner = handle;
+}
+
+OnHost::OnHost(const Buffer& buffer) : Buffer(buffer) {
+  if (!on_device) return;
+  copy_ = std::make_shared<std::vector<gem::Complex>>(bytes_of(buffer) / sizeof(gem::Complex) + 1);
+  data = copy_->data();
+  on_device = false;
+  backends::DeviceArray::of(buffer).read(in_memory_order(*this));
+}
 
 void require_countable(std::int64_t count, std::string_view what) {
   if (count > max_count) {

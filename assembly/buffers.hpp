@@ -14,14 +14,37 @@ using backends::Buffer;
 
 /// A buffer that is read at later calls, so it does not convert from a temporary that owns its
 /// entries.
-struct View : Buffer {
-  View() = default;
+struct BoundBuffer : Buffer {
+  BoundBuffer() = default;
   template <class T>
   requires std::convertible_to<T, Buffer> &&
       (std::is_lvalue_reference_v<T> || std::ranges::borrowed_range<T> ||
-       !std::default_initializable<T> || std::derived_from<T, Buffer>)View(T&& array)
-      : Buffer(std::forward<T>(array)) {}
+       !std::default_initializable<T> || std::derived_from<T, Buffer>)BoundBuffer(T&& array)
+      : Buffer(std::forward<T>(array)) {
+    if (on_device) share_device_array();
+  }
+
+  std::shared_ptr<const void> owner;  ///< Keeps a DeviceArray alive.
+
+ private:
+  void share_device_array();
 };
+
+/// A buffer's entries on the host, laid out as they were. They are a copy if it is on a device.
+class OnHost : public Buffer {
+ public:
+  explicit OnHost(const Buffer& buffer);
+
+ private:
+  std::shared_ptr<std::vector<gem::Complex>> copy_;
+};
+
+/// The same entries as one column.
+inline Buffer in_memory_order(Buffer array) {
+  array.rows = array.size();
+  array.columns = array.row_stride = 1;
+  return array;
+}
 
 using IndexArray = std::shared_ptr<const std::vector<std::int32_t>>;
 

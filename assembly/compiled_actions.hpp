@@ -37,15 +37,23 @@ class CompiledActions {
            std::ranges::any_of(parts_, [&](auto& part) { return part.product.reads(slot); });
   }
 
-  /// Compares an array with a copy of it. If it has changed, `update` is called, and what was
-  /// computed from it will be computed again.
+  /// What was computed from an array will be computed again.
+  void invalidate(int slot) {
+    for (auto& part : parts_) {
+      part.is_stale = part.is_stale || (part.setup && part.setup->reads(slot));
+    }
+  }
+
+  /// The next `watch` takes the array for changed.
+  void drop_copy(int slot) { copies_.erase(slot); }
+
+  /// Compares an array on the host with a copy of it. If it has changed, it is invalidated and
+  /// `update` is called.
   template <class Update>
   void watch(int slot, const Buffer& array, Update update) {
     std::vector<std::byte>& old = copies_[slot];
     if (!old.empty() && equal(array, old.data(), threads_)) return;
-    for (auto& part : parts_) {
-      part.is_stale = part.is_stale || (part.setup && part.setup->reads(slot));
-    }
+    invalidate(slot);
     update();
     old.resize(bytes_of(array));
     copy(array, old.data(), threads_);

@@ -1,6 +1,7 @@
-// An operator's product on an accelerator. The vectors may be there or on the host.
+// An operator's product on an accelerator. Each array may be there or on the host.
 #include <gemcut/assembly/compiled_actions.hpp>
 #include <gemcut/assembly/device_kernel.hpp>
+#include <gemcut/assembly/device_watch.hpp>
 #include <gemcut/assembly/product.hpp>
 #include <gemcut/backends/device_code.hpp>
 #include <gemcut/backends/executable.hpp>
@@ -86,16 +87,12 @@ class DeviceProduct final : public Product {
 
   void apply(std::vector<Buffer> arrays, const Buffer& y, bool is_constrained) override {
     const Buffer given = arrays[Assembler::trial_slot];
-    for (const Buffer& vector : {given, y}) {
-      if (vector.on_device && DeviceArray::of(vector).accelerator() != options_.accelerator) {
-        throw InputError("a vector is on another accelerator than the operator's");
-      }
-    }
+    require_reachable(y);
+    for (const Buffer& array : arrays) require_reachable(array);
     for (int slot = 0; slot < std::ssize(arrays); ++slot) {
-      if (slot == Assembler::trial_slot || !actions_.reads(slot)) continue;
-      const DeviceArray& mirror = own(slot, arrays[slot]);
-      actions_.watch(slot, arrays[slot], [&] { mirror.write(in_memory_order(arrays[slot])); });
-      arrays[slot] = mirror;
+      if (slot != Assembler::trial_slot && actions_.reads(slot)) {
+        arrays[slot] = watched(slot, arrays[slot]);
+      }
     }
 
     const DeviceArray& x = given.on_device ? DeviceArray::of(given) : own(uploaded, given);
@@ -123,10 +120,29 @@ class DeviceProduct final : public Product {
   /// The keys of `arrays_` that are not slots.
   enum : int { uploaded = -1, masked = -2, unmasked = -3, to_download = -4 };
 
-  static Buffer in_memory_order(Buffer array) {
-    array.rows = array.size();
-    array.columns = array.row_stride = 1;
-    return array;
+  void require_reachable(const Buffer& array) const {
+    if (array.on_device && DeviceArray::of(array).accelerator() != options_.accelerator) {
+      throw InputError("an array is on another accelerator than the operator's");
+    }
+  }
+
+  /// An array on the device. The slot's mirror keeps what the stored values come from, on whichever
+  /// side the array lies.
+  const DeviceArray& watched(int slot, const Buffer& array) {
+    if (!array.on_device) {
+      const DeviceArray& mirror = own(slot, array);
+      actions_.watch(slot, array, [&] { mirror.write(in_memory_order(array)); });
+      return mirror;
+    }
+    const DeviceArray& resident = DeviceArray::of(array);
+    if (!actions_.is_stored_from(slot)) return resident;
+    if (!watch_) watch_.emplace(options_);
+    if (const DeviceArray& mirror = own(slot, array); watch_->differ(resident, mirror)) {
+      actions_.invalidate(slot);
+      actions_.drop_copy(slot);
+      watch_->copy(resident, mirror);
+    }
+    return resident;
   }
 
   const DeviceArray& own(int key, const Buffer& like) {
@@ -137,6 +153,7 @@ class DeviceProduct final : public Product {
   CompiledActions<DeviceKernel> actions_;
   bool has_identity_;
   std::optional<Mask> mask_columns_, mask_rows_;
+  std::optional<DeviceWatch> watch_;
   std::map<int, DeviceArray> arrays_;
 };
 

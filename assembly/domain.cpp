@@ -23,7 +23,7 @@ void require_rows_of(const Buffer& array, std::int64_t width, std::string_view w
 
 }  // namespace
 
-Domain::Domain(forms::Mesh mesh, const View& coordinates, const Buffer& cell_nodes)
+Domain::Domain(forms::Mesh mesh, const BoundBuffer& coordinates, const Buffer& cell_nodes)
     : mesh_(std::move(mesh)), coordinates_(as_rows(coordinates)) {
   require_rows_of(cell_nodes, mesh_.node_count(), "the cells' nodes");
   require_countable(coordinates_.rows, "nodes");
@@ -33,7 +33,6 @@ Domain::Domain(forms::Mesh mesh, const View& coordinates, const Buffer& cell_nod
 }
 
 Buffer Domain::as_rows(const Buffer& coordinates) const {
-  require_on_host(coordinates, "the coordinates");
   if (!is_real(coordinates.dtype)) {
     throw InputError(
         fmt::format("the coordinates must be reals, not {}", name_of(coordinates.dtype)));
@@ -58,7 +57,7 @@ Buffer Domain::as_rows(const Buffer& coordinates) const {
   return rows;
 }
 
-Domain& Domain::set_coordinates(const View& coordinates) {
+Domain& Domain::set_coordinates(const BoundBuffer& coordinates) {
   const auto layout = [](const Buffer& b) {
     return std::tuple{b.rows, b.columns, b.is_row_major(), b.dtype};
   };

@@ -18,11 +18,11 @@ class Domain {
  public:
   /// `coordinates` has a row for each node, and `cell_nodes` one for each cell. A row of
   /// coordinates is as long as the geometric dimension, unless they are a matrix that has more
-  /// columns.
-  Domain(forms::Mesh mesh, const View& coordinates, const Buffer& cell_nodes);
+  /// columns. They may be a DeviceArray, but then only operators on its device can use the domain.
+  Domain(forms::Mesh mesh, const BoundBuffer& coordinates, const Buffer& cell_nodes);
 
   /// Refers to other coordinates, which must be laid out as the old ones were.
-  Domain& set_coordinates(const View& coordinates);
+  Domain& set_coordinates(const BoundBuffer& coordinates);
 
   /// Lists what a measure runs over. A cell is its number; a facet, a ridge or a vertex is a cell
   /// and its number in that cell; an interior facet is two such pairs, the plus side first. `dx`
@@ -51,7 +51,7 @@ class Domain {
   Buffer as_rows(const Buffer& coordinates) const;
 
   forms::Mesh mesh_;
-  Buffer coordinates_;
+  BoundBuffer coordinates_;
   IndexArray cell_nodes_;
   std::map<std::pair<IntegralType, int>, IndexArray> entities_;
   std::set<IntegralType> marked_;

@@ -97,7 +97,7 @@ void Items::sort_by_colour(const Colouring& colouring) {
 }
 
 void Items::sort_by_position(const Domain& domain) {
-  const Buffer& x = domain.coordinates();
+  const OnHost x{domain.coordinates()};
   const int dimension = std::min(domain.mesh().geometric_dimension(), 3);
   std::array<double, 3> low{};
   double length = 0;

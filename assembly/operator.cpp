@@ -90,9 +90,12 @@ void Operator::diagonal(const Buffer& diagonal) const {
   require_output(diagonal, rows(), "the diagonal");
   const std::lock_guard lock{state_->mutex};
   if (!state_->diagonal) state_->diagonal = diagonal_kernels(form_, *this, rows_);
+  std::vector<OnHost> copies;
+  for (const Buffer& array : arrays()) copies.emplace_back(array);
+  const std::vector<Buffer> on_host(copies.begin(), copies.end());
   fill_with_zeros(diagonal, options().threads.count);
   for (const MeshKernel& kernel : *state_->diagonal) {
-    kernel.run(arrays(), diagonal.data, options().threads.count);
+    kernel.run(on_host, diagonal.data, options().threads.count);
   }
   zero_constrained(rows_, diagonal);
   zero_constrained(columns_, diagonal);

@@ -10,6 +10,9 @@ namespace gemcut::assembly {
 /// It may store values that it has computed from the coordinates and the inputs. Each call compares
 /// those arrays with a copy, and computes the values anew if any has changed. Copies of an operator
 /// share them, so calls from several threads take turns.
+///
+/// On an accelerator, the coordinates and the inputs may be DeviceArrays, and are then compared
+/// there.
 class Operator : public Assembler {
  public:
   Operator(const forms::Form& form, Domain domain, Dofs rows, Dofs columns,

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/backends/arrays.hpp>
+#include <gemcut/backends/device_array.hpp>
 
 #include "bench/contractions/cases.hpp"
 #include "demos/solvers/box.hpp"
@@ -161,8 +162,11 @@ Work bake_off(int problem, int degree, std::int64_t dofs) {
                     : forms::dx({.degree = 2 * points - 1}));
   const double per_cell = 4.0 * space.dof_count() + (problem == 1 ? 8 : 48) * std::pow(points, 3);
   const auto compile = [=](const backends::Options& options) -> Run {
-    return [column, A = gemcut::assembly::Operator{a, domain, numbering, {}, for_forms(options)}](
-               Buffers buffers) { A.apply(buffers[0], buffers[1]); };
+    gemcut::assembly::Operator A{a, domain, numbering, {}, for_forms(options)};
+    if (options.accelerator) {
+      A.set_coordinates(backends::DeviceArray{*options.accelerator, column->coordinates});
+    }
+    return [column, A](Buffers buffers) { A.apply(buffers[0], buffers[1]); };
   };
   return {double(count),
           16.0 * double(count) + per_cell * double(domain.cell_count()),

@@ -1,6 +1,8 @@
 // A driver that writes down what it is asked.
 #include "recorder.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 namespace bench {
@@ -60,8 +62,8 @@ Recorder::Memory Recorder::allocate(std::size_t bytes) const {
           [this](void* memory) { script_ << fmt::format("free {}\n", number_of(memory)); }};
 }
 
-Recorder::Memory Recorder::adopt(void* /*memory*/, std::size_t /*bytes*/) const {
-  throw std::logic_error("a recording has no memory but its own");
+Recorder::Memory Recorder::adopt(void* memory, std::size_t /*bytes*/) const {
+  return {Memory{}, memory};
 }
 
 void Recorder::zero(void* memory, std::size_t bytes) const {
@@ -76,8 +78,10 @@ void Recorder::write(void* memory, const void* from, std::size_t bytes) const {
                          best.length);
 }
 
-void Recorder::read(void* /*memory*/, void* /*to*/, std::size_t /*bytes*/) const {
-  throw std::logic_error("a recording has no values to read");
+/// A recording has no values. Zeros tell an operator that its arrays have not changed.
+void Recorder::read(void* memory, void* to, std::size_t bytes) const {
+  script_ << fmt::format("read {} {}\n", number_of(memory), bytes);
+  std::fill_n(static_cast<char*>(to), bytes, 0);
 }
 
 Recorder::Module Recorder::load(const std::string& source) const {

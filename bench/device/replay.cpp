@@ -87,6 +87,9 @@ class Replay {
     const auto bytes = next<std::size_t>(line);
     if (word == "allocate") return [&, bytes] { object = driver_.allocate(bytes); };
     if (word == "zero") return [&, bytes] { driver_.zero(object.get(), bytes); };
+    if (word == "read") {
+      return [&, bytes] { driver_.read(object.get(), std::vector<char>(bytes).data(), bytes); };
+    }
     const std::string start = contents_of(next<std::string>(line));
     const auto write =
         next<int>(line) == 4 ? write_extrapolated<std::uint32_t> : write_extrapolated<double>;

@@ -9,7 +9,8 @@ using namespace forms;
 using namespace assembly;
 using demo::Indices;
 
-static_assert(!std::convertible_to<Reals, View> && std::convertible_to<std::span<double>, View>);
+static_assert(!std::convertible_to<Reals, BoundBuffer> &&
+              std::convertible_to<std::span<double>, BoundBuffer>);
 
 TEST_CASE("A domain refuses arrays that do not fit", "[assembly]") {
   const Mesh mesh{Cell::triangle};

@@ -49,6 +49,60 @@ TEST_CASE("An operator on a device agrees with the host", "[assembly][opencl]") 
   CHECK_REFUSED(InputError, "the vector must be on the host", on_host.apply(from, y));
 }
 
+TEST_CASE("An operator follows coordinates and inputs that stay on a device",
+          "[assembly][opencl]") {
+  const Mapping mapping = GENERATE(Mapping::cpu, Mapping::gpu);
+  const auto device = backends::Accelerator::usual(Device::opencl);
+  SampleMesh box{Cell::triangle, 41};
+  const Dofs dofs = box.dofs(2).constrained(std::array{1, 5});
+  const auto [u, v] = arguments(dofs.space());
+  const Coefficient w{dofs.space(), "w"};
+  const Form a = exp(w) * inner(grad(u), grad(v)) * dx({.degree = 2});
+  Reals values = random_reals(int(dofs.count()));
+  const Reals x = random_reals(int(dofs.count()), 1);
+  const Operator on_host{a, box.whole, dofs, {{w, dofs, values}}};
+
+  const DeviceArray coordinates{device, box.coordinates}, resident{device, values};
+  // The handles are temporaries, which share those arrays' entries.
+  const Domain domain = Domain{box.whole}.set_coordinates(DeviceArray{coordinates});
+  Operator op{a,
+              domain,
+              dofs,
+              {{w, dofs, DeviceArray{resident}}},
+              {.device = Device::opencl, .mapping = mapping}};
+  const auto agree = [&] { return distance(product(op, x), product(on_host, x)) < 1e-12; };
+  CHECK(agree());
+  values.back() += 1;
+  resident.write(values);
+  CHECK(agree());
+  box.coordinates[0] += 1e-3;
+  coordinates.write(box.coordinates);
+  CHECK(agree());
+
+  Reals diagonal(x.size()), expected(x.size());
+  op.diagonal(diagonal);
+  on_host.diagonal(expected);
+  CHECK(distance(diagonal, expected) < 1e-12);
+
+  // The host's values are seen again after others on the device, though they have not changed.
+  op.set(w, values);
+  CHECK(agree());
+  op.set(w, DeviceArray{device, x});
+  CHECK_FALSE(agree());
+  op.set(w, values);
+  CHECK(agree());
+
+  CHECK_REFUSED(InputError, "the coordinates must be on the host",
+                Operator(a, domain, dofs, {{w, dofs, values}}));
+  CHECK_REFUSED(InputError, "the coordinates must be on the host",
+                Operator{on_host}.set_coordinates(coordinates));
+  CHECK_REFUSED(InputError, "'w' must be on the host", Operator{on_host}.set(w, resident));
+  CHECK_REFUSED(InputError, "overlaps", [&] {
+    op.set(w, resident);
+    op.apply(x, resident);
+  }());
+}
+
 }  // namespace
 }  // namespace gemcut::test
 #endif
