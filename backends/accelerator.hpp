@@ -45,6 +45,12 @@ struct DeviceInfo {
 
 class Driver;
 
+/// Where some memory starts in a device's allocation.
+struct MemoryPlace {
+  void* allocation;
+  std::size_t offset;
+};
+
 /// Copies share the queue. Any number of threads may use it at once.
 class Accelerator {
  public:

@@ -3,7 +3,6 @@
 
 #include <gemcut/backends/device_array.hpp>
 #include <gemcut/backends/driver.hpp>
-#include <gemcut/backends/strided.hpp>
 #include <gemcut/gem/error.hpp>
 
 namespace gemcut::backends {
@@ -12,7 +11,8 @@ DeviceArray::DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t
     : accelerator_(std::move(accelerator)),
       dtype_(dtype),
       count_(count),
-      memory_(accelerator_.driver().allocate(std::max<std::size_t>(bytes(), 1))) {
+      memory_(accelerator_.driver().allocate(std::max<std::size_t>(bytes(), 1))),
+      place_(accelerator_.driver().locate(memory())) {
   zero();
 }
 
@@ -29,12 +29,14 @@ DeviceArray::DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t
   }
   const Driver& driver = accelerator_.driver();
   memory_ = count == 0 ? driver.allocate(1) : driver.adopt(memory, bytes());
+  place_ = driver.locate(memory_.get());
 }
 
 bool DeviceArray::overlaps(const DeviceArray& other) const {
   if (count_ == 0 || other.count_ == 0 || accelerator_ != other.accelerator_) return false;
-  if (accelerator_.info().kind == Device::opencl) return memory() == other.memory();
-  return overlap(Bytes{memory(), bytes()}, Bytes{other.memory(), other.bytes()});
+  return place_.allocation == other.place_.allocation &&
+         place_.offset < other.place_.offset + other.bytes() &&
+         other.place_.offset < place_.offset + bytes();
 }
 
 DeviceArray::operator Buffer() const {

@@ -33,7 +33,6 @@ class DeviceArray {
   std::int64_t size() const { return count_; }
   /// The `cl_mem`, or the CUDA pointer.
   void* memory() const { return memory_.get(); }
-  /// It does not see that two sub-buffers of OpenCL share memory.
   bool overlaps(const DeviceArray& other) const;
 
  private:
@@ -44,6 +43,7 @@ class DeviceArray {
   gem::DType dtype_;
   std::int64_t count_;
   std::shared_ptr<void> memory_;
+  MemoryPlace place_{};
 };
 
 }  // namespace gemcut::backends

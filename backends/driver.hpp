@@ -26,6 +26,10 @@ class Driver {
   virtual Memory allocate(std::size_t bytes) const = 0;
   /// A toolkit's own memory. Throws if that is known not to hold so many bytes on this device.
   virtual Memory adopt(void* memory, std::size_t bytes) const = 0;
+  /// By default memory is a pointer, and so an offset in the device's one space of addresses.
+  virtual MemoryPlace locate(void* memory) const {
+    return {nullptr, reinterpret_cast<std::uintptr_t>(memory)};
+  }
   virtual void zero(void* memory, std::size_t bytes) const = 0;
   // These two have finished with the host's array when they return.
   virtual void write(void* memory, const void* from, std::size_t bytes) const = 0;

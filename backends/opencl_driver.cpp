@@ -77,6 +77,15 @@ class OpenCLDriver final : public Driver {
     });
   }
 
+  /// A sub-buffer lies in a buffer, and never in another sub-buffer.
+  MemoryPlace locate(void* memory) const override {
+    return translating_errors([&] {
+      const cl::Buffer buffer = buffer_of(memory);
+      const cl::Memory whole = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
+      return MemoryPlace{whole() != nullptr ? whole() : memory, buffer.getInfo<CL_MEM_OFFSET>()};
+    });
+  }
+
   void zero(void* memory, std::size_t bytes) const override {
     translating_errors([&] {
       // Some drivers copy the pattern over and over, so it is as long as may be.

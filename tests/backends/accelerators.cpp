@@ -154,6 +154,24 @@ TEST_CASE("A kernel runs in a toolkit's own queue on its own buffer", "[backends
   clReleaseContext(context);
 }
 
+TEST_CASE("Sub-buffers overlap where their entries do", "[backends]") {
+  const Accelerator device = Accelerator::usual(Device::opencl);
+  const DeviceArray whole{device, DType::float64, 2048};
+  const auto part = [&](std::size_t first, std::int64_t count) {
+    const cl_buffer_region region{8 * first, 8 * std::size_t(count)};
+    cl_mem memory = clCreateSubBuffer(static_cast<cl_mem>(whole.memory()), CL_MEM_READ_WRITE,
+                                      CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+    DeviceArray array{device, DType::float64, count, memory};
+    clReleaseMemObject(memory);
+    return array;
+  };
+  CHECK(part(512, 2).overlaps(whole));
+  CHECK(part(0, 513).overlaps(part(512, 512)));
+  CHECK_FALSE(part(0, 512).overlaps(part(512, 512)));
+  CHECK_FALSE(part(512, 512).overlaps(part(0, 512)));
+  CHECK_FALSE(part(0, 512).overlaps(DeviceArray{device, DType::float64, 512}));
+}
+
 TEST_CASE("An array that is too large for a device is refused", "[backends]") {
   CHECK_REFUSED(EnvironmentError, "8796093022208 bytes, but the device",
                 DeviceArray(Accelerator::usual(Device::opencl), DType::float64, 1LL << 40));
