@@ -49,7 +49,7 @@ catch_discover_tests(gemcut_tests)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   execute_process(COMMAND gcc -print-file-name=libasan.so
                   OUTPUT_VARIABLE libasan OUTPUT_STRIP_TRAILING_WHITESPACE)
-  target_link_options(gemcut_tests PRIVATE LINKER:--export-dynamic-symbol=__lsan_default_suppressions)
+  target_link_options(gemcut_tests PRIVATE "LINKER:--export-dynamic-symbol=__?san_default_*")
   add_test(NAME "Kernels are clean under AddressSanitizer" COMMAND gemcut_tests [modes])
   set_tests_properties("Kernels are clean under AddressSanitizer" PROPERTIES ENVIRONMENT
     "LD_PRELOAD=${libasan};CC=gcc -fsanitize=address")

@@ -146,7 +146,7 @@ TEST_CASE("The libraries are silent, keep the process's state and ignore its loc
   const auto [succeeded, output] =
       backends::run_process({GEMCUT_TEST_FOLDER "/gemcut_tests", "--out", folder / "report",
                              "In a new process with a decimal comma"});
-  INFO(backends::read_file(folder / "report"));
+  INFO(backends::read_file(folder / "report") << output);
   REQUIRE(succeeded);
   CHECK(output == "");
   CHECK((backends::read_file(folder / "source") == expected));

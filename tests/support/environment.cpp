@@ -71,7 +71,11 @@ std::map<std::filesystem::path, std::uint64_t> ScopedCache::entries() const {
 
 }  // namespace gemcut::test
 
-/// For LeakSanitizer: PoCL never frees its compiler.
+/// For LeakSanitizer: PoCL never frees its compiler, and LLVM's OpenMP leaks when a team grows.
 extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n";
+  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libomp.so\n";
 }
+
+/// The sanitizers guess the bounds of a loaded library's thread-local storage, and a wrong guess
+/// crashes the search for leaks.
+extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
