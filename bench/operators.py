@@ -25,7 +25,7 @@ def best_seconds(*calls: Call, rounds: int = 5) -> list[float]:
     """The least time of each call."""
 
     def seconds(call: Call) -> float:
-        times = []
+        times: list[float] = []
         while sum(times) < 0.05:
             start = time.perf_counter()
             call()

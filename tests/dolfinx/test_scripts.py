@@ -37,7 +37,7 @@ def test_a_script_gives_the_same_solution(name, ranks, tmp_path, ffcx_cache):
 
     expected, found = solve([], ffcx_cache), solve(GEMCUT, tmp_path)
     assert np.abs(found - expected).max() < 1e-9 * np.abs(expected).max()
-    assert any(tmp_path.glob("fenics/*.so"))
+    assert any(tmp_path.glob("fenics/gemcut-*/*.so"))
     assert not any(tmp_path.glob("fenics/libffcx*"))
 
 
