@@ -58,14 +58,15 @@ class Peer:
         kind = basix.QuadratureType.gll if lobatto else basix.QuadratureType.default
         points, weights = basix.make_quadrature(cell, degree, kind)
         is_box = cell == basix.CellType.hexahedron
-        kept = []
+        kept: list[Any] = []
 
         def describe(element: Any, cells: Any, count: int) -> Space:
             if is_box:
                 kept.append(np.ascontiguousarray(cells[:, np.lexsort(element.points.round(9).T)]))
                 return Space(element.dim, element.degree + 1, count, address(kept[-1]))
-            kept.append(table := element.tabulate(1, points))
-            return Space(element.dim, 0, count, *map(address, (cells, table[0], table[1:], points)))
+            table = element.tabulate(1, points)
+            kept.extend(map(np.ascontiguousarray, (cells, table[0], table[1:], points)))
+            return Space(element.dim, 0, count, *map(address, kept[-4:]))
 
         dofs = describe(space.element.basix_element, space.dofmap.list, space.dofmap.list.max() + 1)
         linear = basix.create_element(basix.ElementFamily.P, cell, 1)
