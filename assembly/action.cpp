@@ -68,12 +68,12 @@ Action plan_action(const Part& part, const Assembler& assembler, const Dofs& col
   const impero::Target target = target_for(assembler.options().arch);
   return cheaper_action(part, assembler, columns, target, lanes, [&](const auto& split_with) {
     // A gathered entry takes two loads for each lane. A stored one is prefetched, and takes about
-    // the time of an instruction for each eight bytes.
+    // the time of an instruction for each four bytes, since the cores share the memory's bandwidth.
     const double bytes = lanes * double(size_of(part_type(assembler.options().scalar_type)));
-    const gem::InvariantSplit split = split_with({2.0 * lanes, bytes / 8});
+    const gem::InvariantSplit split = split_with({2.0 * lanes, bytes / 4});
     // It takes twice that if it pushes the temporaries out of the first cache.
     return lanes * bytes_stored(split) > double(target.level1_bytes)
-               ? split_with({2.0 * lanes, bytes / 4})
+               ? split_with({2.0 * lanes, bytes / 2})
                : split;
   });
 }
@@ -81,7 +81,6 @@ Action plan_action(const Part& part, const Assembler& assembler, const Dofs& col
 Action plan_action_for_gpu(const Part& part, const Assembler& assembler, const Dofs& columns) {
   // Stored values are interleaved for a warp. A GPU runs tens of instructions for each real that
   // memory brings it, and neighbours share most of what is gathered.
-
   return cheaper_action(part, assembler, columns, {}, impero::warp_size,
                         [](const auto& split_with) {
                           return split_with({12, 24});
