@@ -92,6 +92,8 @@ struct Dialect {
   std::optional<GroupSyntax> groups{};
   std::string restrict_keyword = "restrict";
   coffee::Statements backward_preamble{};  ///< For a file with a loop that runs down an array.
+  /// The same, if a product takes a vector that is held in a temporary.
+  coffee::Statements held_factor_preamble{};
 };
 
 /// C11. Vectors, if the kernel has any, are those of GCC and Clang.

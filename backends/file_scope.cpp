@@ -80,6 +80,7 @@ coffee::Statements FileScope::definitions() const {
   coffee::Statements all{coffee::Module{dialect_.preamble}, coffee::Line{},
                          coffee::Module{dialect_.define_types(vector_types_)}};
   if (has_backward_loop_) all.emplace_back(coffee::Module{dialect_.backward_preamble});
+  if (has_held_factor_) all.emplace_back(coffee::Module{dialect_.held_factor_preamble});
   for (const auto& function : vector_functions_) all.push_back(function.second);
   all.insert(all.end(), {coffee::Line{}, coffee::Module{definitions_}});
   return all;

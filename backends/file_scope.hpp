@@ -40,6 +40,7 @@ class FileScope {
   /// Adds a macro or a function of a kernel's own.
   void define(coffee::Statement definition) { definitions_.push_back(std::move(definition)); }
   void note_backward_loop() { has_backward_loop_ = true; }
+  void note_held_factor() { has_held_factor_ = true; }
   /// Whether the code is tuned for a processor, and so may use the extensions of GCC and Clang.
   bool has_extensions() const { return alignment_ != 0; }
 
@@ -50,6 +51,7 @@ class FileScope {
   const Dialect& dialect_;
   int alignment_;
   bool has_backward_loop_ = false;
+  bool has_held_factor_ = false;
   coffee::Names names_;
   gem::ExprMap<coffee::Expr> tables_;
   std::optional<gem::ExprSet> constant_tables_;

@@ -13,11 +13,12 @@ using Exprs = Dialect::Exprs;
 Expr as(const std::string& type, Expr value) { return Cast{Value{type}, std::move(value)}; }
 
 /// GCC 12 takes Zen 4 and 5 for Zen 3, which has no AVX-512. By its costs, a wide vector is loaded
-/// anew for each product that uses it, and a register tile is then bound by its loads.
+/// anew for each product that uses it, and a register tile is then bound by its loads. Other
+/// kernels keep Zen's costs, which suit their arithmetic on addresses better.
 Statement tuning_for_wide_vectors() {
-  return IfDef{
-      Name{"__AVX512F__"},
-      {IfDef{Name{"__tune_znver3__"}, {Line{R"c(#pragma GCC target("tune=icelake-server"))c"}}}}};
+  const Line pragma{R"c(#pragma GCC target("tune=icelake-server"))c"};
+  return IfNDef{Name{"__clang__"},
+                {IfDef{Name{"__AVX512F__"}, {IfDef{Name{"__tune_znver3__"}, {pragma}}}}}};
 }
 
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
@@ -40,8 +41,7 @@ Statement compiler_specifics() {
       {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
       {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
        Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-tree-slp-vectorize"))c"},
-       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"},
-       tuning_for_wide_vectors()}};
+       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
 /// Where a loop runs down an array and reads a part of each row, GCC 12's loop vectoriser loads the
@@ -144,6 +144,7 @@ const Dialect& host_c() {
       .shuffle = shuffle,
       .prefetch = "__builtin_prefetch",
       .backward_preamble = {without_loop_vectoriser()},
+      .held_factor_preamble = {tuning_for_wide_vectors()},
   };
   return dialect;
 }

@@ -22,6 +22,10 @@ bool is_a_test(const Loop& loop) {
   return is_only_if(loop) && extent.operand(1).is_filled_with(1) && extent.operand(2).is_zero();
 }
 
+bool is_held_vector(const gem::Expr& factor) {
+  return factor.op() == gem::Op::indexed && impero::is_temporary(gem::array_of(factor));
+}
+
 }  // namespace
 
 KernelLowering::KernelLowering(const impero::Kernel& kernel, FileScope& file)
@@ -75,6 +79,10 @@ void KernelLowering::declare_shared(const Store& store) {
   for (const gem::Expr& node : gem::post_order({store.target, store.value})) {
     if (node.op() == gem::Op::literal && !node.is_scalar()) file_.table(node);
     if (node.op() == gem::Op::external) file_.routine(node);
+    if (store.lanes && node.op() == gem::Op::multiply &&
+        std::ranges::any_of(node.operands(), is_held_vector)) {
+      file_.note_held_factor();
+    }
   }
   if (store.lanes) {
     file_.names().reserve(
