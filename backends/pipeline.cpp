@@ -45,6 +45,11 @@ namespace gemcut::backends {
 
 namespace {
 
+/// A helper function is passed no memory for temporaries of run-time size.
+bool needs_no_scratch(const gem::Program& helper) {
+  return run_passes(helper, {}).parameters.size() == helper.parameters.size();
+}
+
 /// Only array programs have intermediates. Elsewhere than on the host, no helper is a function.
 void lower_arrays(Stages& s, const Options& options) {
   impero::prove_in_bounds(s.program);
@@ -52,7 +57,7 @@ void lower_arrays(Stages& s, const Options& options) {
   if (options.device != Device::host) return;
   s.record("expand_powers", gem::expand_powers(s.program));
   s.record("split_complex", gem::split_complex(s.program));
-  s.record("outline_functions", gem::outline_functions(s.program));
+  s.record("outline_functions", gem::outline_functions(s.program, needs_no_scratch));
 }
 
 void simplify(Stages& s, const gem::CostModel& costs) {

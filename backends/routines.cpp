@@ -34,11 +34,6 @@ const std::string& FileScope::routine(const gem::Expr& external) {
   }
   if (routine.program) {
     impero::Kernel kernel = run_passes(*routine.program, {});
-    if (kernel.parameters.size() > routine.program->parameters.size()) {
-      throw UnsupportedError(fmt::format(
-          "the function '{}' needs a temporary of run-time size; store it, or what it reads",
-          routine.name));
-    }
     kernel.name = "gemcut_" + kernel.name;
     const coffee::FunctionBody function = lower(kernel, *this);
     define(function);

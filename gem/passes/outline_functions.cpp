@@ -1,5 +1,4 @@
 // Turns each intermediate that is to be a helper function into a routine.
-
 #include <gemcut/gem/passes/outline_functions.hpp>
 #include <gemcut/gem/routine.hpp>
 #include <gemcut/gem/scalar.hpp>
@@ -74,13 +73,19 @@ Helper helper_for(const Expr& array) {
 
 }  // namespace
 
-Program outline_functions(const Program& program) {
-  ExprMap<Helper> helpers;
+Program outline_functions(const Program& program,
+                          const std::function<bool(const Program&)>& can_be_called) {
+  ExprMap<std::optional<Helper>> helpers;
   const auto outline = [&](const Expr& node) {
     const Expr& array = array_of(node);
     if (node.op() != Op::indexed || array.storage() != Storage::function) return node;
-    if (!helpers.contains(array)) helpers.emplace(array, helper_for(array));
-    auto [routine, arguments] = helpers.at(array);
+    const auto [entry, is_new] = helpers.try_emplace(array);
+    std::optional<Helper>& helper = entry->second;
+    if (is_new && !can_be_called(*helper.emplace(helper_for(array)).routine.program)) {
+      helper.reset();
+    }
+    if (!helper) return node;
+    auto [routine, arguments] = *helper;
     for (const Expr& subscript : subscripts_of(node)) {
       // A call may be scheduled ahead of the condition that keeps its subscripts in range.
       arguments.push_back(may_be_out_of_bounds(node) ? maximum(subscript, 0) : subscript);
