@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <gemcut/assembly/domain.hpp>
+#include <gemcut/backends/device_array.hpp>
 #include <gemcut/forms/element_program.hpp>
 #include <gemcut/gem/error.hpp>
 
@@ -32,7 +33,12 @@ Domain::Domain(forms::Mesh mesh, const BoundBuffer& coordinates, const Buffer& c
       std::make_shared<Indices>(checked_indices(cell_nodes, coordinates_.rows, "the cells' nodes"));
 }
 
-Buffer Domain::as_rows(const Buffer& coordinates) const {
+Buffer Domain::as_rows(Buffer coordinates) const {
+  if (coordinates.on_device) {
+    const backends::DeviceArray& array = backends::DeviceArray::of(coordinates);
+    coordinates.columns = coordinates.row_stride = array.columns();
+    coordinates.rows = array.size() / array.columns();
+  }
   if (!is_real(coordinates.dtype)) {
     throw InputError(
         fmt::format("the coordinates must be reals, not {}", name_of(coordinates.dtype)));

@@ -18,7 +18,8 @@ class Domain {
  public:
   /// `coordinates` has a row for each node, and `cell_nodes` one for each cell. A row of
   /// coordinates is as long as the geometric dimension, unless they are a matrix that has more
-  /// columns. They may be a DeviceArray, but then only operators on its device can use the domain.
+  /// columns. They may be a DeviceArray, which keeps the columns of a matrix that it is made from,
+  /// but then only operators on its device can use the domain.
   Domain(forms::Mesh mesh, const BoundBuffer& coordinates, const Buffer& cell_nodes);
 
   /// Refers to other coordinates, which must be laid out as the old ones were.
@@ -48,7 +49,7 @@ class Domain {
 
  private:
   /// `coordinates` as a matrix with a row for each node. Throws unless they are dense reals.
-  Buffer as_rows(const Buffer& coordinates) const;
+  Buffer as_rows(Buffer coordinates) const;
 
   forms::Mesh mesh_;
   BoundBuffer coordinates_;

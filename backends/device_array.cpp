@@ -18,6 +18,7 @@ DeviceArray::DeviceArray(Accelerator accelerator, gem::DType dtype, std::int64_t
 
 DeviceArray::DeviceArray(const Accelerator& accelerator, const Buffer& values)
     : DeviceArray(accelerator, values.dtype, values.size()) {
+  columns_ = std::max<std::int64_t>(values.columns, 1);
   write(values);
 }
 

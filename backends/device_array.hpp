@@ -7,7 +7,8 @@
 namespace gemcut::backends {
 
 /// It goes wherever a kernel for its accelerator takes a Buffer. A call that is given only such
-/// arrays returns once its work is queued. Copies share the entries.
+/// arrays returns once its work is queued, unless it must check their entries. Copies share the
+/// entries.
 class DeviceArray {
  public:
   /// Of zeros.
@@ -31,6 +32,8 @@ class DeviceArray {
   const Accelerator& accelerator() const { return accelerator_; }
   gem::DType dtype() const { return dtype_; }
   std::int64_t size() const { return count_; }
+  /// Those of the matrix that it was made from, or else 1.
+  std::int64_t columns() const { return columns_; }
   /// The `cl_mem`, or the CUDA pointer.
   void* memory() const { return memory_.get(); }
   bool overlaps(const DeviceArray& other) const;
@@ -42,6 +45,7 @@ class DeviceArray {
   Accelerator accelerator_;
   gem::DType dtype_;
   std::int64_t count_;
+  std::int64_t columns_ = 1;
   std::shared_ptr<void> memory_;
   MemoryPlace place_{};
 };

@@ -3,7 +3,7 @@
 // A line of the script is a word and its operands. Memory and modules go by numbers.
 //
 //   load MODULE FILE
-//   allocate MEMORY BYTES, free MEMORY, zero MEMORY BYTES
+//   allocate MEMORY BYTES, free MEMORY, zero MEMORY BYTES, read MEMORY BYTES
 //   write MEMORY BYTES FILE WORD LENGTH   The file holds two periods of words of WORD bytes. Each
 //                                         later word extrapolates them, up to LENGTH; then zeros.
 //   launch MODULE FUNCTION GROUPS X Y Z, and for each operand MEMORY SIZE, of which one is 0

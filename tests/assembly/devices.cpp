@@ -79,6 +79,16 @@ TEST_CASE("An operator follows coordinates and inputs that stay on a device",
   coordinates.write(box.coordinates);
   CHECK(agree());
 
+  // As in DOLFINx, the rows of a plane mesh may have three entries.
+  Reals padded;
+  for (std::size_t k = 0; k < box.coordinates.size(); k += 2) {
+    padded.insert(padded.end(), {box.coordinates[k], box.coordinates[k + 1], 7});
+  }
+  const Buffer matrix{padded.data(), std::ssize(padded) / 3, 3, 3, 1};
+  const Domain wide{box.mesh, DeviceArray{device, matrix}, *box.whole.cell_nodes()};
+  CHECK(distance(product(Operator{a, wide, dofs, {{w, dofs, values}}, op.options()}, x),
+                 product(on_host, x)) < 1e-12);
+
   Reals diagonal(x.size()), expected(x.size());
   op.diagonal(diagonal);
   on_host.diagonal(expected);
