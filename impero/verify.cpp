@@ -35,6 +35,24 @@ void prove_access(const Expr& access, const Domain& domain) {
   }
 }
 
+/// The values of the boolean registers that are set once. A long guard is kept in one.
+using Conditions = gem::ExprMap<Expr>;
+
+Conditions conditions_in(const Block& block) {
+  Conditions values;
+  gem::ExprSet set_again;
+  for_each<Store>(block, [&](const Store& store) {
+    const Expr& target = store.target;
+    if (target.op() != Op::variable || target.dtype() != gem::DType::boolean ||
+        !is_temporary(target)) {
+      return;
+    }
+    if (!values.emplace(target, store.value).second || is_call(store)) set_again.insert(target);
+  });
+  for (const Expr& target : set_again) values.erase(target);
+  return values;
+}
+
 void prove(const Expr& expr, const Domain& domain) {
   if (!std::ranges::any_of(gem::post_order({expr}), gem::may_be_out_of_bounds)) return;
   if (expr.op() == Op::conditional) {
@@ -47,24 +65,27 @@ void prove(const Expr& expr, const Domain& domain) {
   if (gem::may_be_out_of_bounds(expr)) prove_access(expr, domain);
 }
 
-void prove(const Block& block, const Indices& loops) {
+void prove(const Block& block, const Indices& loops, const Conditions& conditions) {
   for (const Statement& statement : block) {
     if (const auto* loop = std::get_if<Loop>(&statement)) {
-      prove(loop->body, gem::concatenate(loops, {loop->index}));
+      prove(loop->body, gem::concatenate(loops, {loop->index}), conditions);
     }
     const auto* store = std::get_if<Store>(&statement);
     if (store == nullptr || std::ranges::none_of(accesses_of(*store), gem::may_be_out_of_bounds)) {
       continue;
     }
     const Domain domain{with_lanes(loops, *store)};
+    const auto prove_written_out = [&](const Expr& expr) {
+      prove(gem::replace({expr}, conditions).front(), domain);
+    };
     if (!is_call(*store)) {
-      prove(store->target, domain);
-      prove(store->value, domain);
+      prove_written_out(store->target);
+      prove_written_out(store->value);
       continue;
     }
     const std::vector<bool>& by_value = routine_of(store->value).by_value;
     for (std::size_t k = 0; k < by_value.size(); ++k) {
-      if (by_value[k]) prove(store->value.operand(k), domain);
+      if (by_value[k]) prove_written_out(store->value.operand(k));
     }
   }
 }
@@ -125,7 +146,7 @@ class StructureCheck {
 
 }  // namespace
 
-void prove_in_bounds(const Kernel& kernel) { prove(kernel.body, {}); }
+void prove_in_bounds(const Kernel& kernel) { prove(kernel.body, {}, conditions_in(kernel.body)); }
 
 void prove_in_bounds(const gem::Program& program) {
   std::vector<Store> stores;

@@ -11,7 +11,8 @@ using gem::Exprs;
 using gem::Op;
 
 Stager::Stager(const Exprs& roots) {
-  // Nested guards repeat their conditions, and one that is staged is lost to the bounds proof.
+  // Nested guards repeat their conditions, and the bounds proof sees only one level into those
+  // that are staged.
   constexpr int largest_written_out = 512;
   const auto count = [&](const Exprs& expressions) {
     for (const Expr& source : sources(expressions)) {

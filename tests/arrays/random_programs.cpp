@@ -178,9 +178,10 @@ void check_against_interpreter(std::uint64_t seed, backends::Device device,
 
 TEST_CASE("Random array programs agree with the interpreter", "[arrays][target]") {
   std::vector<std::uint64_t> all_seeds = seeds(12);
-  all_seeds.push_back(325);   // A helper function that stores a part of an intermediate.
-  all_seeds.push_back(1012);  // One entry of an index array, under two guards.
-  all_seeds.push_back(3069);  // A helper function would need a temporary of run-time size.
+  all_seeds.push_back(325);    // A helper function that stores a part of an intermediate.
+  all_seeds.push_back(1012);   // One entry of an index array, under two guards.
+  all_seeds.push_back(3069);   // A helper function would need a temporary of run-time size.
+  all_seeds.push_back(15083);  // A guard that is too long to be written out.
   for (const std::uint64_t seed : all_seeds) {
     check_against_interpreter(seed, seed % 12 == 7 ? devices.back() : target());
   }
