@@ -71,9 +71,10 @@ std::map<std::filesystem::path, std::uint64_t> ScopedCache::entries() const {
 
 }  // namespace gemcut::test
 
-/// For LeakSanitizer: PoCL never frees its compiler, and LLVM's OpenMP leaks when a team grows.
+/// For LeakSanitizer: PoCL never frees its compiler, LLVM's OpenMP leaks when a team grows, and
+/// glibc's `newlocale` leaks its copy of $LOCPATH.
 extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libomp.so\n";
+  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libomp.so\nleak:argz_add_sep\n";
 }
 
 /// The sanitizers guess the bounds of a loaded library's thread-local storage, and a wrong guess
