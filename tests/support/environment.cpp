@@ -77,6 +77,9 @@ extern "C" const char* __lsan_default_suppressions() {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libomp.so\nleak:argz_add_sep\n";
 }
 
+/// One test requires that a new process prints nothing.
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+
 /// The sanitizers guess the bounds of a loaded library's thread-local storage, and a wrong guess
 /// crashes the search for leaks.
 extern "C" const char* __asan_default_options() { return "intercept_tls_get_addr=0"; }
