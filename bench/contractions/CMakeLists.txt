@@ -1,4 +1,4 @@
-# Only `./run bench contractions` builds it, and installs LIBXSMM for it.
+# Only `./run bench contractions` builds it. That and `./run lint` install LIBXSMM.
 find_path(LIBXSMM_INCLUDE_DIR libxsmm.h)
 find_library(LIBXSMM_LIBRARY xsmm)
 find_library(LIBXSMM_NO_BLAS_LIBRARY xsmmnoblas)
