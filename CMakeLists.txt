@@ -9,7 +9,7 @@ option(GEMCUT_PYTHON "Build the Python bridge" OFF)
 option(GEMCUT_TESTS "Build the tests" OFF)
 option(GEMCUT_DEMOS "Build the demos" OFF)
 option(GEMCUT_INSTALL "Install the libraries" ${PROJECT_IS_TOP_LEVEL})
-option(GEMCUT_UNITY "Compile the libraries' sources a dozen at a time, which is much quicker" ON)
+option(GEMCUT_UNITY "Compile the sources a dozen at a time, which is much quicker" ON)
 option(GEMCUT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

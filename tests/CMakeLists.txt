@@ -38,7 +38,8 @@ if(TARGET Catch2::Catch2WithMain)
   target_link_libraries(gemcut_tests PRIVATE Catch2::Catch2WithMain)
 else()
   target_sources(gemcut_tests PRIVATE support/main.cpp)
-  set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                                                          SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(gemcut_tests PRIVATE Catch2::Catch2)
 endif()
 
@@ -65,3 +66,12 @@ endif()
 if(GEMCUT_PYTHON)
   add_subdirectory(manual)  # pytest runs its programs.
 endif()
+
+# A folder's tests are compiled together, which is why each file has a namespace of its own.
+set_target_properties(gemcut_tests PROPERTIES UNITY_BUILD ${GEMCUT_UNITY} UNITY_BUILD_MODE GROUP)
+get_target_property(sources gemcut_tests SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+endforeach()

@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::arrays_eigen {
 namespace {
 
 using namespace arrays;
@@ -89,4 +89,4 @@ TEST_CASE("Each order is solved with pivoting, and a singular matrix spoils no o
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::arrays_eigen

@@ -7,7 +7,7 @@
 #include "support/run.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::arrays_kernels {
 namespace {
 
 using namespace arrays;
@@ -331,4 +331,4 @@ TEST_CASE("fma rounds once, and ldexp, frexp and modf are exact", "[arrays]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::arrays_kernels

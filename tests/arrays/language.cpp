@@ -6,7 +6,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::arrays_language {
 namespace {
 
 using namespace arrays;
@@ -201,4 +201,4 @@ TEST_CASE("A program called from another gives what it gives alone", "[arrays]")
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::arrays_language

@@ -7,7 +7,7 @@
 #include "support/run.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::arrays_long_loops {
 namespace {
 
 using namespace arrays;
@@ -103,4 +103,4 @@ TEST_CASE("A product with a sparse constant skips its zeros", "[arrays][target]"
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::arrays_long_loops

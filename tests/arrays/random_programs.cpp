@@ -8,7 +8,7 @@
 #include "support/run.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::arrays_random_programs {
 namespace {
 
 using namespace arrays;
@@ -196,4 +196,4 @@ TEST_CASE("Random array programs on work-groups agree with the interpreter", "[a
 #endif
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::arrays_random_programs

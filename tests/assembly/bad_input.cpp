@@ -2,7 +2,7 @@
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::assembly_bad_input {
 namespace {
 
 using namespace forms;
@@ -97,4 +97,4 @@ TEST_CASE("Counts past 2^31 are refused", "[assembly]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::assembly_bad_input

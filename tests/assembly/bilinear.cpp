@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::assembly_bilinear {
 namespace {
 
 using namespace forms;
@@ -204,4 +204,4 @@ TEST_CASE("Blocks of one colour share no row", "[assembly]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::assembly_bilinear

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 
 #if GEMCUT_TEST_OPENCL
-namespace gemcut::test {
+namespace gemcut::test::assembly_devices {
 namespace {
 
 using namespace forms;
@@ -114,5 +114,5 @@ TEST_CASE("An operator follows coordinates and inputs that stay on a device",
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::assembly_devices
 #endif

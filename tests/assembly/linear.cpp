@@ -6,7 +6,7 @@
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::assembly_linear {
 namespace {
 
 using namespace forms;
@@ -134,4 +134,4 @@ TEST_CASE("What is assembled does not depend on the number of threads", "[assemb
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::assembly_linear

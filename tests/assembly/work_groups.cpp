@@ -7,7 +7,7 @@
 #include "assembly/sample_mesh.hpp"
 #include "support/nvcc.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::assembly_work_groups {
 namespace {
 
 using namespace forms;
@@ -119,4 +119,4 @@ TEST_CASE("Operators and element matrices on work-groups agree with the host",
 #endif
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::assembly_work_groups

@@ -13,7 +13,7 @@
 #include "support/environment.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_accelerators {
 namespace {
 
 using namespace gem;
@@ -228,4 +228,4 @@ TEST_CASE("Doubles are refused on a device without them", "[backends]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_accelerators

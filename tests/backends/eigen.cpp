@@ -3,7 +3,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_eigen {
 namespace {
 
 using namespace gem;
@@ -74,4 +74,4 @@ TEST_CASE("Complex products agree with Eigen", "[backends]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_eigen

@@ -3,7 +3,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_executable {
 namespace {
 
 using namespace gem;
@@ -113,4 +113,4 @@ TEST_CASE("An index array without axes is a subscript", "[backends]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_executable

@@ -7,7 +7,7 @@
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_jit {
 namespace {
 
 namespace fs = std::filesystem;
@@ -91,4 +91,4 @@ TEST_CASE("A missing OpenCL device is reported", "[backends]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_jit

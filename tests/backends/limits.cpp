@@ -8,7 +8,7 @@
 #include "support/child.hpp"
 #include "support/random.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_limits {
 namespace {
 
 using namespace gem;
@@ -70,4 +70,4 @@ TEST_CASE("Code that is too long is refused", "[backends]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_limits

@@ -7,7 +7,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_lowering {
 namespace {
 
 using namespace gem;
@@ -146,4 +146,4 @@ TEST_CASE("Arrays without entries and programs without work are fine", "[backend
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_lowering

@@ -11,7 +11,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_memory {
 namespace {
 
 using namespace gem;
@@ -280,4 +280,4 @@ TEST_CASE("A wrong transfer is caught", "[memory]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_memory

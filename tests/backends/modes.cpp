@@ -10,7 +10,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_modes {
 namespace {
 
 using namespace gem;
@@ -122,4 +122,4 @@ TEST_CASE("Random programs give the interpreter's values in random modes", "[mod
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_modes

@@ -10,7 +10,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_random_programs {
 namespace {
 
 using namespace gem;
@@ -170,4 +170,4 @@ TEST_CASE("Generated C draws no warning and iso uses no extension", "[backends][
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_random_programs

@@ -13,7 +13,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_threads {
 namespace {
 
 using namespace gem;
@@ -115,4 +115,4 @@ exec cc "$@")sh";
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_threads

@@ -9,7 +9,7 @@
 #include "support/run.hpp"
 #include "support/target.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::backends_work_groups {
 namespace {
 
 using namespace arrays;
@@ -260,4 +260,4 @@ TEST_CASE("CUDA's compiler builds the array programs without a spill", "[backend
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::backends_work_groups

@@ -6,7 +6,7 @@
 #include "support/environment.hpp"
 #include "support/random.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_file_pair {
 namespace {
 
 using namespace coffee;
@@ -106,4 +106,4 @@ TEST_CASE("What a split would change is refused", "[coffee]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_file_pair

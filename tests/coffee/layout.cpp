@@ -9,7 +9,7 @@
 #include "support/environment.hpp"
 #include "support/random.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_layout {
 namespace {
 
 using namespace coffee;
@@ -212,4 +212,4 @@ TEST_CASE("A record has the bytes of the host's own struct", "[coffee]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_layout

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_nodes {
 namespace {
 
 using namespace coffee;
@@ -275,4 +275,4 @@ TEST_CASE("Malformed statements are refused as they are built", "[coffee]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_nodes

@@ -8,7 +8,7 @@
 #include "support/environment.hpp"
 #include "support/random.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_random_syntax {
 namespace {
 
 using namespace coffee;
@@ -245,4 +245,4 @@ TEST_CASE("No random text escapes from a comment, a string or a directive", "[co
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_random_syntax

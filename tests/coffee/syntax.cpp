@@ -9,7 +9,7 @@
 #include "support/catch.hpp"
 #include "support/random.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_syntax {
 namespace {
 
 using namespace coffee;
@@ -131,4 +131,4 @@ TEST_CASE("Fresh names are distinct identifiers and never keywords", "[coffee]")
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_syntax

@@ -3,7 +3,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::coffee_traversal {
 namespace {
 
 using namespace coffee;
@@ -138,4 +138,4 @@ TEST_CASE("Trees 100,000 deep are printed, visited, rewritten and freed", "[coff
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::coffee_traversal

@@ -17,7 +17,7 @@
 #include "support/nvcc.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::embedding_names {
 namespace {
 
 using namespace std::string_literals;
@@ -214,4 +214,4 @@ TEST_CASE("The compiler, the cache and temporary files may be in any folder", "[
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::embedding_names

@@ -17,7 +17,7 @@
 #include "support/catch.hpp"
 #include "support/environment.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::embedding_process {
 namespace {
 
 using namespace forms;
@@ -153,4 +153,4 @@ TEST_CASE("The libraries are silent, keep the process's state and ignore its loc
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::embedding_process

@@ -9,7 +9,7 @@
 #include "support/catch.hpp"
 #include "support/random_graph.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::embedding_repeatable {
 namespace {
 
 using namespace forms;
@@ -60,4 +60,4 @@ TEST_CASE("Filling a cache for Python", "[.]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::embedding_repeatable

@@ -7,7 +7,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_algebra {
 namespace {
 
 using namespace forms;
@@ -158,4 +158,4 @@ TEST_CASE("A kernel reads and writes Eigen's matrices in either storage order", 
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_algebra

@@ -2,7 +2,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_bad_input {
 namespace {
 
 using namespace forms;
@@ -153,4 +153,4 @@ TEST_CASE_METHOD(Names, "UFCx refuses what it cannot express", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_bad_input

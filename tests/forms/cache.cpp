@@ -9,7 +9,7 @@
 #include "support/child.hpp"
 #include "support/environment.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_cache {
 namespace {
 
 using namespace forms;
@@ -160,4 +160,4 @@ TEST_CASE("Cached UFCx is the writer's, with its warnings", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_cache

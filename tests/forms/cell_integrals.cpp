@@ -4,7 +4,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_cell_integrals {
 namespace {
 
 using namespace forms;
@@ -189,4 +189,4 @@ TEST_CASE("A cell average may hold coefficients and arguments", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_cell_integrals

@@ -2,7 +2,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_checking {
 namespace {
 
 using namespace forms;
@@ -97,4 +97,4 @@ TEST_CASE("What cannot check says so", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_checking

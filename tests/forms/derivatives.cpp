@@ -4,7 +4,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_derivatives {
 namespace {
 
 using namespace forms;
@@ -233,4 +233,4 @@ TEST_CASE("A replacement reaches under gradients", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_derivatives

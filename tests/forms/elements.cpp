@@ -4,7 +4,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_elements {
 namespace {
 
 using namespace forms;
@@ -152,4 +152,4 @@ TEST_CASE("A toolkit's own basis serves as an element", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_elements

@@ -5,7 +5,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_entity_integrals {
 namespace {
 
 using namespace forms;
@@ -139,4 +139,4 @@ TEST_CASE("A function on a mesh of facets follows the facet's permutation", "[fo
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_entity_integrals

@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_kernels {
 namespace {
 
 using namespace forms;
@@ -220,4 +220,4 @@ TEST_CASE("Threads may share a kernel", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_kernels

@@ -4,7 +4,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_modes {
 namespace {
 
 using namespace forms;
@@ -36,4 +36,4 @@ TEST_CASE("A batch of cells gives the same matrices in every mode", "[forms][mod
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_modes

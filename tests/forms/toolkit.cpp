@@ -2,7 +2,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_toolkit {
 namespace {
 
 using namespace forms;
@@ -110,4 +110,4 @@ TEST_CASE("A toolkit's rules and facets are put in gemcut's terms", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_toolkit

@@ -4,7 +4,7 @@
 #include "forms/sample_cell.hpp"
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::forms_ufcx {
 namespace {
 
 using namespace forms;
@@ -64,4 +64,4 @@ TEST_CASE("A UFCx kernel that cannot get its memory gives NaN", "[forms]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::forms_ufcx

@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_bessel {
 namespace {
 
 using namespace gem;
@@ -132,4 +132,4 @@ TEST_CASE("A Bessel function's order must be a number in range", "[gem]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_bessel

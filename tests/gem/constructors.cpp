@@ -5,7 +5,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_constructors {
 namespace {
 
 using namespace gem;
@@ -134,4 +134,4 @@ TEST_CASE("The printer names what is shared", "[gem]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_constructors

@@ -2,7 +2,7 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_interpreter {
 namespace {
 
 using namespace gem;
@@ -51,4 +51,4 @@ TEST_CASE("A run-time extent is never negative and never overflows", "[gem]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_interpreter

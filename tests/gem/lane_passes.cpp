@@ -13,7 +13,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_lane_passes {
 namespace {
 
 using namespace gem;
@@ -138,4 +138,4 @@ TEST_CASE("The passes for lanes keep the values of random contractions", "[gem][
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_lane_passes

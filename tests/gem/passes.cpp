@@ -17,7 +17,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_passes {
 namespace {
 
 using namespace gem;
@@ -269,4 +269,4 @@ TEST_CASE("retype changes the precision throughout", "[gem][random]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_passes

@@ -18,7 +18,7 @@
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::gem_sum_passes {
 namespace {
 
 using namespace gem;
@@ -173,4 +173,4 @@ TEST_CASE("regroup_by_adjoints keeps a bilinear form, and a NaN out of it", "[ge
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::gem_sum_passes

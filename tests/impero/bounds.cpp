@@ -4,7 +4,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::impero_bounds {
 namespace {
 
 using namespace gem;
@@ -93,4 +93,4 @@ TEST_CASE("The verifier finds a malformed loop tree", "[impero]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::impero_bounds

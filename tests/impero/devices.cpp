@@ -6,7 +6,7 @@
 
 #include "support/catch.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::impero_devices {
 namespace {
 
 using namespace gem;
@@ -143,4 +143,4 @@ return from f_1
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::impero_devices

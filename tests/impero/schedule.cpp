@@ -9,7 +9,7 @@
 #include "support/catch.hpp"
 #include "support/run.hpp"
 
-namespace gemcut::test {
+namespace gemcut::test::impero_schedule {
 namespace {
 
 using namespace gem;
@@ -219,4 +219,4 @@ TEST_CASE("A chain 100000 deep needs no deep stack", "[impero]") {
 }
 
 }  // namespace
-}  // namespace gemcut::test
+}  // namespace gemcut::test::impero_schedule

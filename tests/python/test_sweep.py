@@ -42,10 +42,10 @@ REAL_ONLY = (operators.real_functions, operators.derivatives, operators.shape_de
 
 
 def sweep():
-    """Each group in float64, and in one other type in turn. The quick ones are in the plane."""
+    """Each group in float64, and in one other type in turn. The quick ones are straight, in 2-D."""
     others = ("complex128", "float32", "complex64")
     for k, (make, *arguments) in enumerate(GROUPS):
-        quick = not {TET, HEX} & set(arguments)
+        quick = not {TET, HEX} & set(arguments) and tuple(arguments) not in CURVED + MANIFOLDS
         yield make, arguments, "float64", quick
         yield make, arguments, "float32" if make in REAL_ONLY else others[k % 3], False
     yield operators.complex_parts, [], "complex128", True
