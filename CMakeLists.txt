@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gemcut VERSION 0.1.0 LANGUAGES CXX)
 
 option(GEMCUT_COFFEE_ONLY "Build gemcut::coffee alone, which needs only fmt" OFF)
@@ -15,8 +15,9 @@ option(GEMCUT_WERROR "Treat warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and a scan would rule out unity builds.
 
 include(cmake/Library.cmake)
 if(GEMCUT_COFFEE_ONLY)

@@ -30,7 +30,7 @@ function(gemcut_library name)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/gemcut/${name}" SYMBOLIC)
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${name}.hpp" "${root}/gemcut/${name}.hpp" SYMBOLIC)
   target_include_directories(gemcut_${name} PUBLIC "$<BUILD_INTERFACE:${root}>")
-  target_compile_features(gemcut_${name} PUBLIC cxx_std_20)
+  target_compile_features(gemcut_${name} PUBLIC cxx_std_23)
   target_link_libraries(gemcut_${name} PRIVATE fmt::fmt)
   set_target_properties(gemcut_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                                   VISIBILITY_INLINES_HIDDEN ON)
