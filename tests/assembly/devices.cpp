@@ -3,6 +3,7 @@
 
 #include "assembly/sample_mesh.hpp"
 #include "support/catch.hpp"
+#include "support/target.hpp"
 
 #if GEMCUT_TEST_OPENCL
 namespace gemcut::test::assembly_devices {
@@ -19,8 +20,13 @@ Reals product(const Operator& op, const Reals& x) {
   return y;
 }
 
-TEST_CASE("An operator on a device agrees with the host", "[assembly][opencl]") {
-  const Mapping mapping = GENERATE(Mapping::cpu, Mapping::gpu);
+std::vector<Mapping> mappings() {
+  if (accelerator_kind() == Device::cuda) return {Mapping::gpu};
+  return {Mapping::cpu, Mapping::gpu};
+}
+
+TEST_CASE("An operator on a device agrees with the host", "[assembly][device]") {
+  const Mapping mapping = GENERATE(from_range(mappings()));
   // The first has several colours.
   const auto [cell, steps, degree] =
       GENERATE(table<Cell, int, int>({{Cell::triangle, 151, 2}, {Cell::hexahedron, 3, 3}}));
@@ -33,13 +39,13 @@ TEST_CASE("An operator on a device agrees with the host", "[assembly][opencl]") 
   if (cell == Cell::triangle) a += u * v * ds + plus(u) * minus(grad(v))[0] * dS;
   const Operator on_host{a, box.whole, dofs, {{w, dofs, values}}};
   const Operator op{
-      a, box.whole, dofs, {{w, dofs, values}}, {.device = Device::opencl, .mapping = mapping}};
+      a, box.whole, dofs, {{w, dofs, values}}, {.device = accelerator_kind(), .mapping = mapping}};
 
   const Reals x = random_reals(int(dofs.count()), 1);
   CHECK(distance(product(op, x), product(on_host, x)) < 1e-12);
   values[7] += 1;
   box.coordinates[0] += 1e-3;
-  const auto device = backends::Accelerator::usual(Device::opencl);
+  const auto device = backends::Accelerator::usual(accelerator_kind());
   const DeviceArray from{device, x}, to{device, x};
   op.apply(from, to);
   Reals y(x.size());
@@ -50,9 +56,9 @@ TEST_CASE("An operator on a device agrees with the host", "[assembly][opencl]") 
 }
 
 TEST_CASE("An operator follows coordinates and inputs that stay on a device",
-          "[assembly][opencl]") {
-  const Mapping mapping = GENERATE(Mapping::cpu, Mapping::gpu);
-  const auto device = backends::Accelerator::usual(Device::opencl);
+          "[assembly][device]") {
+  const Mapping mapping = GENERATE(from_range(mappings()));
+  const auto device = backends::Accelerator::usual(accelerator_kind());
   SampleMesh box{Cell::triangle, 41};
   const Dofs dofs = box.dofs(2).constrained(std::array{1, 5});
   const auto [u, v] = arguments(dofs.space());
@@ -69,7 +75,7 @@ TEST_CASE("An operator follows coordinates and inputs that stay on a device",
               domain,
               dofs,
               {{w, dofs, DeviceArray{resident}}},
-              {.device = Device::opencl, .mapping = mapping}};
+              {.device = accelerator_kind(), .mapping = mapping}};
   const auto agree = [&] { return distance(product(op, x), product(on_host, x)) < 1e-12; };
   CHECK(agree());
   values.back() += 1;

@@ -6,6 +6,7 @@
 
 #include "assembly/sample_mesh.hpp"
 #include "support/nvcc.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test::assembly_work_groups {
 namespace {
@@ -96,7 +97,7 @@ TEST_CASE("Operators and element matrices on work-groups agree with the host",
   const SampleMesh box{cell, 3};
   const Dofs dofs = box.dofs(degree, copies);
   const Form a = laplacian(dofs.space(), 2 * degree + 1);
-  const Options on_groups{.device = Device::opencl, .mapping = Mapping::gpu};
+  const Options on_groups{.device = accelerator_kind(), .mapping = Mapping::gpu};
   const Reals x = random_reals(int(dofs.count()));
   Reals found(x.size()), expected(x.size());
   Operator{a, box.whole, dofs, {}, on_groups}.apply(x, found);

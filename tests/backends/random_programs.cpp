@@ -9,6 +9,7 @@
 #include "support/environment.hpp"
 #include "support/random_graph.hpp"
 #include "support/run.hpp"
+#include "support/target.hpp"
 
 namespace gemcut::test::backends_random_programs {
 namespace {
@@ -134,7 +135,7 @@ TEST_CASE("Random programs give the interpreter's values under OpenCL", "[backen
 TEST_CASE("Random programs give the interpreter's values on work-groups",
           "[backends][random][groups]") {
   for (const std::uint64_t seed : seeds(3)) {
-    check_against_interpreter(seed, Device::opencl, backends::Mapping::gpu);
+    check_against_interpreter(seed, accelerator_kind(), backends::Mapping::gpu);
   }
 }
 #endif

@@ -126,7 +126,7 @@ TEST_CASE("A kernel keeps within the device's limits", "[backends]") {
 
 #if GEMCUT_TEST_OPENCL
 std::string device_error(const gem::Program& program, backends::Options options) {
-  options.device = Device::opencl;
+  options.device = accelerator_kind();
   const backends::Executable on_device{program, options};
   const backends::Executable on_host{program};
   Random random{0};
@@ -160,7 +160,7 @@ TEST_CASE("Tables that constant memory cannot take are passed to OpenCL", "[back
 
 TEST_CASE("A sum with more terms than work-items is exact and repeats", "[backends][groups]") {
   const gem::Program program = program_for(sum(placeholder("x", {n}, DType::int64)));
-  const backends::Executable total{program, {.device = Device::opencl, .mapping = Mapping::gpu}};
+  const backends::Executable total{program, {.device = accelerator_kind(), .mapping = Mapping::gpu}};
   const std::vector<std::int64_t> x(70'001, 3);
   std::vector<std::int64_t> y(1);
   total({{"x", x}, {"y", y}, {"n", x.size()}});

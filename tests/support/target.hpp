@@ -13,6 +13,11 @@ inline backends::Device target() {
   return backends::parse_target(name != nullptr ? name : "host");
 }
 
+/// For the tests that need an accelerator: OpenCL, unless the target is CUDA.
+inline backends::Device accelerator_kind() {
+  return target() == backends::Device::cuda ? target() : backends::Device::opencl;
+}
+
 inline arrays::Kernel on_target(arrays::NamedArrays outputs) {
   backends::Options options = arrays::default_options();
   options.device = target();
