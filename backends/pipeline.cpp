@@ -25,6 +25,8 @@
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero.hpp>
 #include <gemcut/impero/device/device_memory.hpp>
+#include <gemcut/impero/device/forward_copies.hpp>
+#include <gemcut/impero/device/local_layout.hpp>
 #include <gemcut/impero/device/mark_unrolled.hpp>
 #include <gemcut/impero/device/runs.hpp>
 #include <gemcut/impero/device/split_reductions.hpp>
@@ -155,6 +157,7 @@ void map_to_groups(Stages& s, const std::optional<impero::Batch>& batch,
                    const impero::Interleaving& interleaving, const DeviceLimits& limits,
                    const Options& options) {
   const WorkGroups& choice = options.work_groups;
+  s.record("forward_copies", impero::forward_copies(s.take()));
   s.record("remove_unused", impero::remove_unused(s.take()));
   if (batch) s.record("batch", impero::batch(s.take(), *batch, impero::Loop::Role::serial));
   s.record("split_reductions", impero::split_reductions(s.take(), choice));
@@ -168,7 +171,7 @@ void map_to_gpu_memory(Stages& s, const impero::Interleaving& interleaving,
   s.record("place_in_groups", impero::place_in_groups(s.take(), group_limits(limits, options),
                                                       options.placement.reuse));
   s.record("insert_barriers", impero::insert_barriers(s.take()));
-  s.record("pad_local_arrays", impero::pad_local_arrays(s.take()));
+  s.record("lay_out_local_arrays", impero::lay_out_local_arrays(s.take()));
   s.record("interleave", impero::interleave(s.take(), interleaving));
   // The private arrays are within their budget by now.
   const impero::Target target{.stack_bytes = std::numeric_limits<std::int64_t>::max(),

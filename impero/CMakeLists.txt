@@ -10,7 +10,9 @@ gemcut_library(impero
   device/coalesce.cpp
   device/device_memory.cpp
   device/distribute.cpp
+  device/forward_copies.cpp
   device/listing.cpp
+  device/local_layout.cpp
   device/mark_unrolled.cpp
   device/nest.cpp
   device/offload.cpp

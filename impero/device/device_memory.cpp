@@ -8,6 +8,7 @@
 #include <gemcut/gem/subscript.hpp>
 #include <gemcut/gem/tensor.hpp>
 #include <gemcut/impero/device/device_memory.hpp>
+#include <gemcut/impero/device/local_layout.hpp>
 #include <gemcut/impero/device/nest.hpp>
 #include <gemcut/impero/memory/liveness.hpp>
 #include <gemcut/impero/rewrite.hpp>
@@ -22,20 +23,8 @@ double bytes_of(const Expr& array) {
                                            : HUGE_VAL;
 }
 
-/// In local memory, with the number of entries first. The first axis is that of a group's items,
-/// and has an odd stride. No other stride is a multiple of eight.
-std::vector<double> padded_strides(const gem::Shape& shape) {
-  std::vector<double> strides(shape.size() + 1, 1);
-  for (std::size_t axis = shape.size(); axis > 0; --axis) {
-    const double stride = strides[axis] * double(*shape[axis - 1].as_integer());
-    const bool collides = axis > 1 && std::fmod(stride, axis == 2 ? 2 : 8) == 0;
-    strides[axis - 1] = stride + (collides ? 1 : 0);
-  }
-  return strides;
-}
-
 double padded_bytes(const Expr& array) {
-  return padded_strides(array.shape()).front() * double(size_of(array.dtype()));
+  return double(padded_entries(array)) * double(size_of(array.dtype()));
 }
 
 using Measure = double (*)(const Expr& array);
@@ -169,38 +158,13 @@ std::vector<Allocate*> shared_allocations(Block& block) {
 }
 
 double local_bytes(Block& block) {
-  return total_of(buffers_for(shared_lifetimes(block), [](const Expr& array) {
-    return padded_bytes(expansion_of(array, {Index{1}}).array);
-  }));
+  return total_of(buffers_for(shared_lifetimes(block), padded_bytes));
 }
 
 double live_bytes(Block& block) { return total_of(buffers_for(lifetimes_in(block), bytes_of)); }
 
 Kernel place_in_groups(Kernel kernel, const GroupLimits& limits, bool reuse) {
   GroupPlacer{kernel, limits, reuse}.run();
-  return kernel;
-}
-
-Kernel pad_local_arrays(Kernel kernel) {
-  gem::ExprSet buffers;
-  gem::ExprMap<Expr> flat;
-  for_each<Allocate>(kernel.body, [&](Allocate& allocate) {
-    const Expr array = allocate.array;
-    if (allocate.space == Space::local) buffers.insert(array);
-    if (!allocate.home || !buffers.contains(gem::array_of(*allocate.home))) return;
-    allocate.array = flat[array] =
-        reshaped(array, {std::int64_t(padded_strides(array.shape()).front())});
-  });
-  rewrite_in(kernel.body, [&](const Expr& node) {
-    const auto found = is_access(node) ? flat.find(gem::array_of(node)) : flat.end();
-    if (found == flat.end()) return node;
-    const std::vector<double> strides = padded_strides(found->first.shape());
-    Expr offset = 0;
-    for (std::size_t axis = 1; axis < strides.size(); ++axis) {
-      offset = offset + std::int64_t(strides[axis]) * node.operand(axis);
-    }
-    return gem::indexed(found->second, Exprs{gem::Affine{offset}.to_expr()});
-  });
   return kernel;
 }
 

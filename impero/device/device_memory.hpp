@@ -14,10 +14,6 @@ namespace gemcut::impero {
 
 Kernel place_in_groups(Kernel kernel, const GroupLimits& limits, bool reuse = true);
 
-/// Gives the arrays in local memory flat subscripts, with strides that keep neighbouring work-items
-/// in different banks. It follows `insert_barriers`, which needs their axes.
-Kernel pad_local_arrays(Kernel kernel);
-
 /// The tables for constant memory, which is fast only where all work-items read one entry.
 gem::ExprSet uniform_tables(const Kernel& kernel, std::int64_t most_bytes);
 

@@ -8,9 +8,7 @@
 #include <gemcut/impero/device/nest.hpp>
 
 namespace gemcut::impero {
-namespace {
 
-/// A test, or a tile that may be cut short, is taken to run in full.
 double expected_runs(const Index& index) {
   const Expr& extent = index.extent();
   if (extent.op() != gem::Op::conditional) return gem::expected_extent(index);
@@ -18,8 +16,6 @@ double expected_runs(const Index& index) {
                                      extent.operand(2).as_integer().value_or(0));
   return most > 0 ? double(most) : gem::expected_extent(index);
 }
-
-}  // namespace
 
 Indices indices_of(const Loop& nest) {
   Indices indices{nest.index};

@@ -37,6 +37,9 @@ Loop nest_of(const Indices& indices, Block body, Loop::Role role);
 /// The number of iterations of a nest.
 Expr volume_of(const Indices& indices);
 
+/// Of a loop. A test, or a tile that may be cut short, is taken to run in full.
+double expected_runs(const Index& index);
+
 /// About how many instructions a block runs.
 double weight_of(const Block& block);
 

@@ -1,6 +1,7 @@
 // Barriers, races and the listing, on loop trees that are tagged by hand.
 #include <gemcut/backends/device_code.hpp>
 #include <gemcut/impero.hpp>
+#include <gemcut/impero/device/forward_copies.hpp>
 #include <gemcut/impero/device/nest.hpp>
 #include <gemcut/impero/ragged.hpp>
 
@@ -67,6 +68,41 @@ TEST_CASE("Arrays that take turns in local memory are kept apart by a barrier", 
   CHECK(occurrences(source(true), "__syncthreads") == 1);
   CHECK(occurrences(source(false), "__shared__") == 2);
   CHECK(occurrences(source(false), "__syncthreads") == 0);
+}
+
+TEST_CASE("An array in local memory is laid out for the work-items that reach it", "[impero]") {
+  const Index a{16, "a"}, b{16, "b"};
+  const Expr from = variable("x", {n, 16, 16}), to = variable("y", {n, 16, 16});
+  const Expr tile = reshaped(t, {16, 16});
+  const auto source = [&](const Expr& written, const Expr& read) {
+    Kernel kernel = in_groups({each(a, {each(b, {Store{written, from(g, a, b)}})}),
+                               each(a, {each(b, {Store{to(g, a, b), read}})})},
+                              256);
+    kernel.parameters[0].variable = from;
+    kernel.parameters[1].variable = to;
+    std::get<Loop>(kernel.body[0]).body[0] = Allocate{tile};
+    return backends::generate_for_device(kernel, {}, {.device = backends::Device::cuda}).source;
+  };
+  // Sixteen doubles fill the banks, so a column that is not padded lies in one of them.
+  CHECK_THAT(source(tile(a, b), tile(a, b)), has("t0[16 * a + b]"));
+  CHECK_THAT(source(tile(b, a), tile(b, a)), has("t0[16 * a + b]") && has("[256];"));
+  CHECK_THAT(source(tile(a, b), tile(b, a)), has("t0[17 * a + b]") && has("[272];"));
+}
+
+TEST_CASE("A copy is read through unless its source changes", "[impero]") {
+  const Expr u = variable({.name = "u", .kind = Symbol::Kind::temporary}, {8}, DType::float64);
+  const Loop load{i, {Store{t(i), x(0, i)}}}, copy{i, {Store{u(i), -t(7 - Expr{i})}}};
+  const Loop use{j, {Store{y(0, j), u(floor_divide(j, 2))}}};
+  const auto keeps_copy = [&](Block body) {
+    body.insert(body.begin(), {Allocate{t}, Allocate{u}});
+    const Kernel kernel = remove_unused(forward_copies({"f", {}, std::move(body)}));
+    return allocated_in(kernel.body).contains(u);
+  };
+  CHECK_FALSE(keeps_copy({load, copy, use}));
+  CHECK(keeps_copy({load, copy, load, use}));
+  CHECK(keeps_copy({load, copy, Store{u(0), t(0)}, use}));
+  CHECK(keeps_copy({Loop{i, {Store{t(0), x(0, i)}, Store{u(i), t(0)}}}, use}));
+  CHECK(keeps_copy({load, Loop{j, {Loop{i, {Store{u(i), t(j)}}}}}, use}));
 }
 
 TEST_CASE("A race is a compile error", "[impero]") {
