@@ -20,7 +20,8 @@ struct Input {
   Input(const forms::Expr& constant, const BoundBuffer& value)
       : function(constant), binding(constant, value), owner(value.owner) {}
   template <backends::FloatingNumber T>
-  requires(!std::is_reference_v<T>) Input(const forms::Expr& constant, T&& number)
+    requires(!std::is_reference_v<T>)
+  Input(const forms::Expr& constant, T&& number)
       : function(constant), binding(constant, std::forward<T>(number)) {}
 
   forms::Expr function;

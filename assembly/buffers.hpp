@@ -17,10 +17,10 @@ using backends::Buffer;
 struct BoundBuffer : Buffer {
   BoundBuffer() = default;
   template <class T>
-  requires std::convertible_to<T, Buffer> &&
-      (std::is_lvalue_reference_v<T> || std::ranges::borrowed_range<T> ||
-       !std::default_initializable<T> || std::derived_from<T, Buffer>)BoundBuffer(T&& array)
-      : Buffer(std::forward<T>(array)) {
+    requires std::convertible_to<T, Buffer> &&
+             (std::is_lvalue_reference_v<T> || std::ranges::borrowed_range<T> ||
+              !std::default_initializable<T> || std::derived_from<T, Buffer>)
+  BoundBuffer(T&& array) : Buffer(std::forward<T>(array)) {
     if (on_device) share_device_array();
   }
 

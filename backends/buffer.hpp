@@ -37,7 +37,7 @@ concept StridedMatrix = requires(T& matrix) {
 
 template <class T, class Plain = std::remove_cvref_t<T>>
 concept FloatingNumber = std::floating_point<Plain> || std::same_as<Plain, std::complex<float>> ||
-    std::same_as<Plain, std::complex<double>>;
+                         std::same_as<Plain, std::complex<double>>;
 
 /// It converts from a contiguous range, which is read as row-major, and from a matrix, whose rows
 /// stand for the leading axes. It does not own the entries.
@@ -45,9 +45,9 @@ struct Buffer {
   Buffer() = default;
 
   template <class Range>
-  requires(!StridedMatrix<Range>) &&
-      std::contiguous_iterator<decltype(std::begin(std::declval<Range&>()))> Buffer(Range&& range)
-      : Buffer(std::data(range), std::ssize(range), 1, 1, 1) {}
+    requires(!StridedMatrix<Range>) &&
+            std::contiguous_iterator<decltype(std::begin(std::declval<Range&>()))>
+  Buffer(Range&& range) : Buffer(std::data(range), std::ssize(range), 1, 1, 1) {}
 
   template <StridedMatrix Matrix>
   Buffer(Matrix&& matrix)

@@ -139,7 +139,7 @@ fs::path Cache::path(std::string_view kind, std::string_view key) const {
 }
 
 bool Cache::is_private() const {
-  struct stat status {};
+  struct stat status{};
   return lstat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
          status.st_uid == geteuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }

@@ -135,9 +135,7 @@ const Dialect& host_c() {
       .store = store,
       .broadcast = broadcast,
       .from_lanes = from_lanes,
-      .lane = [](Expr vector, int lane) -> Expr {
-        return Subscript{std::move(vector), lane};
-      },
+      .lane = [](Expr vector, int lane) -> Expr { return Subscript{std::move(vector), lane}; },
       .select = select,
       .absolute = absolute,
       .define_function = define_vector_function,

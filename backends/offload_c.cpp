@@ -48,12 +48,8 @@ const Dialect& openacc_c() {
       .transfer = {{{Clause{"create"}, Clause{"copyout"}}, {Clause{"copyin"}, Clause{"copy"}}}},
       .present = {"present"},
       .device_pointer = {"deviceptr"},
-      .allocate = [](Expr bytes) -> Expr {
-        return Call{"acc_malloc", {std::move(bytes)}};
-      },
-      .release = [](Expr memory) -> Expr {
-        return Call{"acc_free", {std::move(memory)}};
-      },
+      .allocate = [](Expr bytes) -> Expr { return Call{"acc_malloc", {std::move(bytes)}}; },
+      .release = [](Expr memory) -> Expr { return Call{"acc_free", {std::move(memory)}}; },
   });
   return dialect;
 }

@@ -92,9 +92,7 @@ const Dialect& opencl_c() {
       .select = [](VectorType, Expr mask, Expr then, Expr otherwise) -> Expr {
         return Ternary{std::move(mask), std::move(then), std::move(otherwise)};
       },
-      .absolute = [](VectorType, Expr vector) -> Expr {
-        return Call{"fabs", {std::move(vector)}};
-      },
+      .absolute = [](VectorType, Expr vector) -> Expr { return Call{"fabs", {std::move(vector)}}; },
       .define_function = nullptr,
       .shuffle = nullptr,
       .private_vector = private_vector,

@@ -19,7 +19,7 @@ class Expr {
   struct Node;
 
   template <class T>
-  requires requires { typename T::is_expression; }
+    requires requires { typename T::is_expression; }
   Expr(T node);
   template <std::integral T>
   Expr(T value);
@@ -258,7 +258,7 @@ struct Expr::Node {
 };
 
 template <class T>
-requires requires { typename T::is_expression; }
+  requires requires { typename T::is_expression; }
 Expr::Expr(T node) : Expr(Node{std::move(node)}) {}
 
 template <std::integral T>

@@ -20,7 +20,8 @@ class Record {
 
   /// Converts to the field's type. An integer field refuses a number that it cannot hold exactly.
   template <class T>
-  requires std::integral<T> || std::floating_point<T> Record& set(std::string_view path, T value) {
+    requires std::integral<T> || std::floating_point<T>
+  Record& set(std::string_view path, T value) {
     return store(path, static_cast<Wide<T>>(value));
   }
 

@@ -20,7 +20,7 @@ class Statement {
   struct Node;
 
   template <class T>
-  requires requires { typename T::is_statement; }
+    requires requires { typename T::is_statement; }
   Statement(T node);
   Statement(Declarator declaration);
   Statement(Expr expression);
@@ -293,7 +293,7 @@ struct Statement::Node {
 };
 
 template <class T>
-requires requires { typename T::is_statement; }
+  requires requires { typename T::is_statement; }
 Statement::Statement(T node) : Statement(Node{std::move(node)}) {}
 
 }  // namespace gemcut::coffee

@@ -47,8 +47,9 @@ Exprs split(const Expr& function, std::size_t count);
 template <std::size_t count>
 std::array<Expr, count> split(const Expr& function) {
   const Exprs parts = split(function, count);
-  return [&]<std::size_t... k>(std::index_sequence<k...>) { return std::array{parts[k]...}; }
-  (std::make_index_sequence<count>{});
+  return [&]<std::size_t... k>(std::index_sequence<k...>) {
+    return std::array{parts[k]...};
+  }(std::make_index_sequence<count>{});
 }
 
 /// The value on one side of an interior facet.

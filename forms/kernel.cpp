@@ -62,7 +62,7 @@ backends::Executable executable_for(const ElementProgram& element, const Options
 
 /// The entities' numbers, and their permutations.
 std::array<Buffer, 2> selectors_of(std::span<const Entity> entities) {
-  const auto column = [&](std::int32_t Entity::*member) {
+  const auto column = [&](std::int32_t Entity::* member) {
     return Buffer{entities.empty() ? nullptr : &(entities[0].*member), std::ssize(entities), 1,
                   sizeof(Entity) / sizeof(std::int32_t), 1};
   };

@@ -21,8 +21,8 @@ class Binding {
       : key_(function.value().address()), values_(values) {}
 
   template <backends::FloatingNumber T>
-  requires(!std::is_reference_v<T>) Binding(const Expr& function, T&& number)
-      : Binding(function, Buffer{number}) {
+    requires(!std::is_reference_v<T>)
+  Binding(const Expr& function, T&& number) : Binding(function, Buffer{number}) {
     std::memcpy(number_.data(), &number, sizeof number);
     values_.data = number_.data();
   }

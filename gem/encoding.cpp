@@ -71,8 +71,7 @@ Indices Encoder::find_indices() {
   };
   for (std::size_t next = 0; next < roots_.size();) {
     const Expr root = roots_[next++];
-    visit_new(
-        root, [&](const Expr& expr) { return seen.contains(expr); }, visit);
+    visit_new(root, [&](const Expr& expr) { return seen.contains(expr); }, visit);
   }
   std::ranges::sort(indices);
   indices.erase(std::unique(indices.begin(), indices.end()), indices.end());

@@ -79,8 +79,7 @@ auto pattern_array(const Matrix& matrix) {
   const std::vector<std::int32_t>& entries = [&]() -> auto& {
     const nb::gil_scoped_release unlocked;  // Another thread may be making the pattern.
     return matrix.pattern().*member;
-  }
-  ();
+  }();
   return nb::ndarray<nb::numpy, const std::int32_t>(entries.data(), {entries.size()});
 }
 
@@ -124,9 +123,7 @@ void bind_assembly(nb::module_& m) {
   nb::class_<Dofs>(m, "Dofs")
       .def("__init__",
            [](Dofs* self, const Domain& domain, const forms::Space& space, const Array& cell_dofs,
-              std::int64_t count) {
-             new (self) Dofs{domain, space, buffer_of(cell_dofs), count};
-           })
+              std::int64_t count) { new (self) Dofs{domain, space, buffer_of(cell_dofs), count}; })
       .def("constrained", [](const Dofs& self, const Array& dofs, std::int64_t owned) {
         return self.constrained(buffer_of(dofs), owned);
       });

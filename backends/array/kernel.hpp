@@ -16,12 +16,11 @@ Array data(std::string name, const View& values, const std::optional<gem::Expr>&
 /// An array, `{"x", x}`, or a number for a size or a placeholder without axes, `{"n", 10}`.
 struct Argument {
   template <class T>
-  requires std::convertible_to<T, View> &&
-      (!backends::FloatingNumber<T>)Argument(std::string_view name, T&& array)
-      : name(name), view(array) {}
+    requires std::convertible_to<T, View> && (!backends::FloatingNumber<T>)
+  Argument(std::string_view name, T&& array) : name(name), view(array) {}
   template <class T>
-  requires std::integral<T> || backends::FloatingNumber<T> Argument(std::string_view name, T value)
-      : name(name), view(nullptr, DType::float64, false) {
+    requires std::integral<T> || backends::FloatingNumber<T>
+  Argument(std::string_view name, T value) : name(name), view(nullptr, DType::float64, false) {
     if constexpr (std::integral<T>) number = static_cast<std::int64_t>(value);
     if constexpr (std::floating_point<T>) number = static_cast<double>(value);
     if constexpr (!std::is_arithmetic_v<T>) number = gem::Complex{value};

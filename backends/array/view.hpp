@@ -37,8 +37,8 @@ struct View {
   }
 
   template <class T>
-  requires(!DenseTensor<T>) && std::convertible_to<T, backends::Buffer> View(T&& array)
-      : View(backends::Buffer{array}, backends::StridedMatrix<T> ? 2 : 1) {}
+    requires(!DenseTensor<T>) && std::convertible_to<T, backends::Buffer>
+  View(T&& array) : View(backends::Buffer{array}, backends::StridedMatrix<T> ? 2 : 1) {}
 
   template <DenseTensor Tensor>
   View(Tensor&& tensor) : View(tensor.data(), {}) {

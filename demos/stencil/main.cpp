@@ -81,9 +81,8 @@ bool compare(const Reals& weights, demo::Grid grid, bool timed) {
        {"gemcut, flat, on all cores", {.threads = {0}}}}};
   for (const auto& [name, options] : variants) {
     const Executable kernel{laplacian(weights), options};
-    row(name, [&] {
-      kernel({{"nx", grid.nx}, {"ny", grid.ny}, {"nz", grid.nz}, {"u", u}, {"v", v}});
-    });
+    row(name,
+        [&] { kernel({{"nx", grid.nx}, {"ny", grid.ny}, {"nz", grid.nz}, {"u", u}, {"v", v}}); });
   }
   return agrees;
 }

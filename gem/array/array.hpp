@@ -29,7 +29,8 @@ class Array {
   /// A C++ number is weak, as a Python number is in NumPy: beside an array of its kind or a higher
   /// one, it takes that array's dtype.
   template <class T>
-  requires std::is_arithmetic_v<T> Array(T number)
+    requires std::is_arithmetic_v<T>
+  Array(T number)
       : base_(std::same_as<T, bool> ? gem::literal(double(number), DType::boolean)
                                     : gem::Expr{number}),
         is_weak_(true) {}
@@ -108,7 +109,7 @@ Array stack_over(const gem::Indices& indices, const Array& item);
 template <std::size_t arity, class Body>
 Array apply_to(const Body& body, const Arrays& items) {
   constexpr std::size_t most_indices = 8;
-  return [&]<std::size_t... k>(std::index_sequence<k...>)->Array {
+  return [&]<std::size_t... k>(std::index_sequence<k...>) -> Array {
     if constexpr (requires { body(items[k]...); }) {
       if (items.size() != arity) refuse_arity(items.size());
       return body(items[k]...);
@@ -116,8 +117,7 @@ Array apply_to(const Body& body, const Arrays& items) {
       static_assert(arity < most_indices, "a lambda must take an Array for each of its indices");
       return apply_to<arity + 1>(body, items);
     }
-  }
-  (std::make_index_sequence<arity>{});
+  }(std::make_index_sequence<arity>{});
 }
 
 template <class Body>

@@ -220,9 +220,8 @@ static void scale(int64_t count, const double* row, double by, const double comp
                       {{{3}, DType::complex128}, {{}, DType::int32}}};
   const Array rows = placeholder("I", {n, 3});
   const auto result = [&](std::size_t k) {
-    return index_lambda({n}, [&](auto e) {
-      return call(scale, {3, (rows + 1)(e), x(e), gem::Complex{0, 1}})[k];
-    });
+    return index_lambda(
+        {n}, [&](auto e) { return call(scale, {3, (rows + 1)(e), x(e), gem::Complex{0, 1}})[k]; });
   };
   const Kernel kernel = compile({{"scale", imag(result(0))}, {"largest", result(1)}});
   List scaled(6);

@@ -113,28 +113,17 @@ TEST_CASE("Trees 100,000 deep are printed, visited, rewritten and freed", "[coff
     CHECK((to_source(renamed) == expected));
     CHECK(std::ssize(names_in(renamed)) == occurrences(expected, "y"));
   };
+  check(x, [](const Expr& e) { return e + 1; }, "", "y", " + 1", ";\n");
+  check(x - 1, [](const Expr& e) { return x - e; }, "y - (", "y - 1", ")", ";\n");
   check(
-      x, [](const Expr& e) { return e + 1; }, "", "y", " + 1", ";\n");
+      x, [](const Expr& e) { return Cast{ArrayOf{Value{"int"}, e}, x}; }, "(int [", "y", "])y",
+      ";\n");
   check(
-      x - 1, [](const Expr& e) { return x - e; }, "y - (", "y - 1", ")", ";\n");
+      Statement{If{x, {}}}, [](const Statement& s) { return If{x, {}, {s}}; }, "if (y) {\n} else ",
+      "if (y) {\n}", "", "\n");
   check(
-      x,
-      [](const Expr& e) {
-        return Cast{ArrayOf{Value{"int"}, e}, x};
-      },
-      "(int [", "y", "])y", ";\n");
-  check(
-      Statement{If{x, {}}},
-      [](const Statement& s) {
-        return If{x, {}, {s}};
-      },
-      "if (y) {\n} else ", "if (y) {\n}", "", "\n");
-  check(
-      Statement{x},
-      [](const Statement& s) {
-        return Module{{s, Break{}}};
-      },
-      "", "y;\n", "break;\n", "");
+      Statement{x}, [](const Statement& s) { return Module{{s, Break{}}}; }, "", "y;\n", "break;\n",
+      "");
 }
 
 }  // namespace

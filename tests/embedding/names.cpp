@@ -66,12 +66,12 @@ gem::Program program_with(const Names& names) {
 
 TEST_CASE("A program's names clash with nothing in its code", "[embedding]") {
   using Memory = backends::Placement::Memory;
-  const std::vector<backends::Options> all {
-    {.threads = {2, 0}, .placement = {Memory::heap, 0}},
-        {.device = Device::openmp_target, .linearisation = {.macros = true}},
+  const std::vector<backends::Options> all{
+      {.threads = {2, 0}, .placement = {Memory::heap, 0}},
+      {.device = Device::openmp_target, .linearisation = {.macros = true}},
 #if GEMCUT_TEST_OPENCL
-        {.device = Device::opencl, .mapping = backends::Mapping::cpu},
-        {.device = Device::opencl, .mapping = backends::Mapping::gpu},
+      {.device = Device::opencl, .mapping = backends::Mapping::cpu},
+      {.device = Device::opencl, .mapping = backends::Mapping::gpu},
 #endif
   };
   const backends::Options options = GENERATE_COPY(from_range(all));
@@ -139,9 +139,8 @@ TEST_CASE("A form's functions may have any names", "[embedding]") {
 
   SECTION("in a batch") {
     const auto kernel_for = [&](const Named& named) { return compile_batch(named.form); };
-    const Named named{V, names_against([&](auto plain) {
-                        return kernel_for({V, plain}).source();
-                      })};
+    const Named named{V,
+                      names_against([&](auto plain) { return kernel_for({V, plain}).source(); })};
     std::vector<Binding> bindings;
     for (const Constant& c : named.constants) bindings.emplace_back(c, 1.0);
     for (const Coefficient& w : named.coefficients) {

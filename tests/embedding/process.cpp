@@ -27,7 +27,7 @@ std::map<std::string, std::string> state_of_process() {
   sigset_t blocked;
   pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
   for (int number = 1; number < SIGSYS; ++number) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(number, nullptr, &action);
     state["signal " + std::to_string(number)] =
         std::to_string(reinterpret_cast<std::uintptr_t>(action.sa_handler)) +

@@ -117,9 +117,8 @@ TEST_CASE("A reflected cell has a positive volume", "[forms]") {
 }
 
 TEST_CASE("On a surface, areas and gradients are the surface's", "[forms]") {
-  const SampleCell cell{Mesh{Cell::triangle, 1, 3}, [](const Point& X) {
-                          return Point{2 * X[0], 3 * X[1], 4 * X[1]};
-                        }};
+  const SampleCell cell{Mesh{Cell::triangle, 1, 3},
+                        [](const Point& X) { return Point{2 * X[0], 3 * X[1], 4 * X[1]}; }};
   const Coefficient height{Space{cell.mesh, lagrange(1)}};
   CHECK(cell.value(1 * dx(cell.mesh)) == Approx(5));
   CHECK(distance(cell.at_probe(grad(height), {{height, Reals{0, 0, 4}}}), {0, 0.48, 0.64}) < 1e-14);

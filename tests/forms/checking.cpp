@@ -82,9 +82,7 @@ TEST_CASE("Checking finds flat and tangled cells, and allows small and reflected
   const auto with = [&](const Reals& cell) { area(2, areas, joined(tiny_and_reflected, cell)); };
   with({0, 0, 2, 0, 0, 1, 2, 1});
   CHECK(areas[1] == Approx(2));
-  CHECK_THAT(message_of<NumericalError>([&] {
-               with({0, 0, 1, 1, 2, 2, 3, 3});
-             }),
+  CHECK_THAT(message_of<NumericalError>([&] { with({0, 0, 1, 1, 2, 2, 3, 3}); }),
              has("cell 1: det(J) is ") && has("the cell is degenerate"));
   CHECK_REFUSED(NumericalError, "the cell is tangled", with({0, 0, 1, 0, 1.3, 1, 0, 1}));
   CHECK_REFUSED(NumericalError, "cell 1: coordinates has NaN as entry 7",

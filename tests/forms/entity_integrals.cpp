@@ -72,27 +72,14 @@ TEST_CASE("A smooth function has no jump under just the right permutation", "[fo
     CellMap neighbour;
   };
   const auto swapped = [](const Point& X) { return Point{-X[0], X[2], X[1]}; };
-  const std::vector<Case> cases{{Cell::triangle, 1, 1,
-                                 [](const Point& X) {
-                                   return Point{-X[0], 1 - X[1]};
-                                 }},
-                                {Cell::tetrahedron, 1, 1, swapped},
-                                {Cell::tetrahedron, 1, 3,
-                                 [](auto& X) {
-                                   return Point{-X[2], X[1], 1 - X[0] - X[1]};
-                                 }},
-                                {Cell::hexahedron, 2, 2,
-                                 [](const Point& X) {
-                                   return Point{-X[0], X[2], 1 - X[1]};
-                                 }},
-                                {Cell::prism, 2, 2, swapped},
-                                {Cell::prism, 0, 4,
-                                 [](const Point& X) {
-                                   return Point{X[1], X[0], X[2] - 1};
-                                 }},
-                                {Cell::pyramid, 0, 0, [](const Point& X) {
-                                   return Point{1 - X[1], X[0], -X[2]};
-                                 }}};
+  const std::vector<Case> cases{
+      {Cell::triangle, 1, 1, [](const Point& X) { return Point{-X[0], 1 - X[1]}; }},
+      {Cell::tetrahedron, 1, 1, swapped},
+      {Cell::tetrahedron, 1, 3, [](auto& X) { return Point{-X[2], X[1], 1 - X[0] - X[1]}; }},
+      {Cell::hexahedron, 2, 2, [](const Point& X) { return Point{-X[0], X[2], 1 - X[1]}; }},
+      {Cell::prism, 2, 2, swapped},
+      {Cell::prism, 0, 4, [](const Point& X) { return Point{X[1], X[0], X[2] - 1}; }},
+      {Cell::pyramid, 0, 0, [](const Point& X) { return Point{1 - X[1], X[0], -X[2]}; }}};
   for (const Case& c : cases) {
     CAPTURE(name_of(c.shape), c.minus_facet);
     const Mesh mesh{c.shape};

@@ -39,7 +39,7 @@ TEST_CASE("Expanded Bessel functions agree with the standard library", "[gem]") 
   for (const Function kind : kinds) {
     std::vector<double> points;
     const double end = kind == bessel_j || kind == bessel_y ? 1e6 : 700;
-    for (double x = 1e-8; x<end; x *= x> 1 && x < 120 ? 1.04 : 1.7) points.push_back(x);
+    for (double x = 1e-8; x < end; x *= x > 1 && x < 120 ? 1.04 : 1.7) points.push_back(x);
     for (const double order : {0.0, 0.3, 0.5, 1.0, 1.75, 2.0, 4.5, 6.999, 10.0, 13.25, 20.0}) {
       const std::vector<double> found = tabulate(kind, order, points, true);
       double worst = 0, at = 0;

@@ -62,7 +62,7 @@ std::map<std::filesystem::path, std::uint64_t> ScopedCache::entries() const {
        std::filesystem::directory_iterator{backends::Cache{root_}.folder(), absent}) {
     const std::filesystem::path& path = entry.path();
     if (path.filename() == "added" || path.extension() == ".macros") continue;
-    struct stat status {};
+    struct stat status{};
     stat(path.c_str(), &status);
     found[path] = status.st_ino;
   }

@@ -35,10 +35,12 @@ inline std::vector<Mode> all_modes() {
       {"heap", {Memory::heap, 0}},
       {"heap without reuse", {Memory::heap, 1000, false}},
       {"device", {Memory::device, 0}}};
-  const std::vector<std::pair<std::string, Device>> devices {
-    {"host", Device::host}, {"OpenMP target", Device::openmp_target}, {"OpenACC", Device::openacc},
+  const std::vector<std::pair<std::string, Device>> devices{
+      {"host", Device::host},
+      {"OpenMP target", Device::openmp_target},
+      {"OpenACC", Device::openacc},
 #if GEMCUT_TEST_OPENCL
-        {"OpenCL", Device::opencl},
+      {"OpenCL", Device::opencl},
 #endif
   };
   std::vector<Mode> modes;

@@ -9,10 +9,10 @@
 namespace gemcut::test {
 
 /// Those that this build can run on.
-inline constexpr std::array devices {
-  backends::Device::host,
+inline constexpr std::array devices{
+    backends::Device::host,
 #if GEMCUT_TEST_OPENCL
-      backends::Device::opencl,
+    backends::Device::opencl,
 #endif
 };
 
