@@ -66,7 +66,7 @@ Assembler::Assembler(const forms::Form& form, Domain domain, const std::vector<D
   }
 
   forms::Exprs functions = forms::coefficients_in(form.roots());
-  std::ranges::copy(forms::constants_in(form.roots()), std::back_inserter(functions));
+  functions.append_range(forms::constants_in(form.roots()));
   for (const forms::Expr& function : functions) {
     const auto is_its = [&](const Input& input) { return input.binding.is_for(function.value()); };
     const auto count = std::ranges::count_if(inputs, is_its);

@@ -40,7 +40,7 @@ Dofs::Dofs(const Domain& domain, forms::Space space, const Buffer& cell_dofs, st
 
 Dofs Dofs::constrained(const Buffer& dofs, std::optional<std::int64_t> owned) const {
   Indices all = checked_indices(dofs, count(), "the constrained DoFs");
-  all.insert(all.end(), constraints_->begin(), constraints_->end());
+  all.append_range(*constraints_);
   std::ranges::sort(all);
   all.erase(std::unique(all.begin(), all.end()), all.end());
   Dofs result = *this;

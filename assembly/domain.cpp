@@ -154,7 +154,7 @@ IndexArray Domain::entities(IntegralType type, int subdomain) const {
         "the form has {} integrals, but the domain has no list of such entities", name_of(type)));
   }
   auto cells = std::make_shared<Indices>(cell_count());
-  std::iota(cells->begin(), cells->end(), 0);
+  std::ranges::iota(*cells, 0);
   return cells;
 }
 

@@ -77,7 +77,7 @@ Colouring Items::colour(const Dofs& rows) const {
 /// A kernel then reads its items' arrays from start to end, and prefetches across blocks.
 void Items::sort_by_colour(const Colouring& colouring) {
   std::vector<int> order(blocks_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   // The last block may be short, so it stays last.
   std::ranges::stable_sort(order, {}, [&](int block) {
     return std::pair{colouring.colours[block] == colouring.colours.back(),

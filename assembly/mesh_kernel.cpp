@@ -56,7 +56,7 @@ void MeshKernel::run(std::span<const Buffer> inputs, void* result, int threads,
         raw.push_back({const_cast<void*>(data), 0});
       }
       raw.push_back({&count, 0});
-      raw.insert(raw.end(), scratch_.begin(), scratch_.end());
+      raw.append_range(scratch_);
       runtime_->launch(raw, count);
     }
   });

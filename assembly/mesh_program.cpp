@@ -17,7 +17,7 @@ using Kind = Operand::Kind;
 
 /// `entry(k)` for each `k` below `count`.
 template <class Entry>
-gem::Exprs listed(const Expr& count, Entry entry) {
+gem::Exprs listed(const Expr& count, const Entry& entry) {
   gem::Exprs entries;
   for (std::int64_t k = 0; k < *count.as_integer(); ++k) entries.push_back(entry(k));
   return entries;
@@ -258,8 +258,8 @@ backends::ItemLoop MeshProgram::loop(std::vector<gem::Program> stages, int lanes
   gem::Program gather{};
   const auto read = variables_of();
   for (const gem::Output& output : gathers_) {
-    if (std::ranges::count(read, output.variable.symbol().name, [](auto& v) { return v.first; }) >
-        0) {
+    if (std::ranges::contains(read, output.variable.symbol().name,
+                              [](auto& v) { return v.first; })) {
       gather.outputs.push_back(output);
     }
   }

@@ -30,11 +30,11 @@ Device parse_target(std::string_view name) {
 std::vector<Accelerator> Accelerator::all(Device kind) {
   if (!is_accelerator(kind)) throw InputError("only OpenCL and CUDA have devices to list");
   if (kind == Device::opencl) {
-    static const auto& found = best_first(find_opencl_devices());
-    return found;
+    static const auto* found = &best_first(find_opencl_devices());
+    return *found;
   }
-  static const auto& found = best_first(find_cuda_devices());
-  return found;
+  static const auto* found = &best_first(find_cuda_devices());
+  return *found;
 }
 
 Accelerator Accelerator::usual(Device kind) {

@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 /// The file that starting `name` would run, or an empty path.
 fs::path file_of(const std::string& name) {
   std::error_code ignored;
-  if (name.find('/') != std::string::npos) return fs::canonical(name, ignored);
+  if (name.contains('/')) return fs::canonical(name, ignored);
   std::istringstream folders{environment("PATH")};
   for (std::string folder; std::getline(folders, folder, ':');) {
     const fs::path file = fs::path{folder} / name;
@@ -33,7 +33,7 @@ fs::path file_of(const std::string& name) {
 /// Behind a wrapper, such as mpicc or ccache, the compiler may change while the file does not.
 bool is_the_compiler_itself(const fs::path& file) {
   const std::string name = file.filename();
-  return (name.find("gcc") != std::string::npos || name.find("clang") != std::string::npos) &&
+  return (name.contains("gcc") || name.contains("clang")) &&
          std::ifstream{file}.get() == 0x7f;  // ELF, and no script.
 }
 
@@ -63,7 +63,7 @@ std::string digest_of_macros(Command command, const fs::path& file, const std::s
 
 Command compiler() {
   const std::string text = environment("CC");
-  if (std::error_code ignored; text.find('/') != std::string::npos && fs::exists(text, ignored)) {
+  if (std::error_code ignored; text.contains('/') && fs::exists(text, ignored)) {
     return {text};  // One path, whatever spaces it holds.
   }
   std::istringstream stream{text};

@@ -38,7 +38,7 @@ std::size_t measure(const gem::Expr& parameter, Formulas formulas, const Extents
   extents.clear();
   for (const gem::Formula& extent : formulas) extents.push_back(extent(sizes));
   std::int64_t bytes =
-      std::ranges::count(extents, 0) > 0 ? 0 : std::int64_t(size_of(parameter.dtype()));
+      std::ranges::contains(extents, 0) ? 0 : std::int64_t(size_of(parameter.dtype()));
   for (const std::int64_t extent : extents) {
     if (__builtin_mul_overflow(bytes, extent, &bytes)) {
       refuse_argument(parameter, "is too large to address");
@@ -141,7 +141,7 @@ void Executable::operator()(std::span<const Argument> arguments) const {
     ordered.push_back(*std::ranges::find(arguments, name, &Argument::name));
   }
   for (const Argument& argument : arguments) {
-    if (std::ranges::count(ordered, argument.name, &Argument::name) == 0) {
+    if (!std::ranges::contains(ordered, argument.name, &Argument::name)) {
       throw InputError(fmt::format("the kernel has no argument '{}'", argument.name));
     }
   }

@@ -1,5 +1,6 @@
 // What the kernels of one source file share.
 #include <algorithm>
+#include <utility>
 
 #include <gemcut/backends/file_scope.hpp>
 #include <gemcut/coffee/idioms.hpp>
@@ -21,7 +22,7 @@ FileScope::FileScope(const Dialect& dialect, int alignment)
 }
 
 coffee::Value FileScope::type(gem::DType dtype, std::string name) const {
-  return coffee::Value{dialect_.scalar_types.at(static_cast<std::size_t>(dtype)), std::move(name)};
+  return coffee::Value{dialect_.scalar_types.at(std::to_underlying(dtype)), std::move(name)};
 }
 
 coffee::Declarator FileScope::array(const gem::Expr& like, std::string name) const {
@@ -59,7 +60,7 @@ coffee::Expr FileScope::table(const gem::Expr& literal) {
 
 VectorType FileScope::vector_type(gem::DType dtype, int lanes) {
   const VectorType type{dtype, lanes};
-  if (std::ranges::count(vector_types_, type) == 0) vector_types_.push_back(type);
+  if (!std::ranges::contains(vector_types_, type)) vector_types_.push_back(type);
   return type;
 }
 

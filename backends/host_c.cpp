@@ -116,7 +116,7 @@ Expr absolute(VectorType type, Expr vector) {
 
 Expr shuffle(VectorType type, Expr a, Expr b, const std::vector<int>& picks) {
   Exprs arguments{Name{type.mask_name()}, std::move(a), std::move(b)};
-  arguments.insert(arguments.end(), picks.begin(), picks.end());
+  arguments.append_range(picks);
   return Call{"GEMCUT_SHUFFLE", std::move(arguments)};
 }
 

@@ -106,7 +106,7 @@ const Dialect& dialect_for(Device device) {
 /// Without the first, a user's function named `step` would lose to the C library's as it is loaded.
 std::vector<std::string> flags_for(const gem::Program& program) {
   const gem::Exprs nodes = gem::post_order(roots_of(program));
-  if (std::ranges::count(nodes, gem::Op::external, &gem::Expr::op) == 0) return {};
+  if (!std::ranges::contains(nodes, gem::Op::external, &gem::Expr::op)) return {};
   return {"-fno-semantic-interposition", "-Werror=implicit-function-declaration"};
 }
 

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Command operator+(Command command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
+  command.append_range(more);
   return command;
 }
 

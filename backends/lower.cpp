@@ -65,8 +65,8 @@ coffee::FunctionBody KernelLowering::run() {
     if (bindings_.used.set.contains(parameter.variable)) continue;
     body.emplace_back(coffee::Cast{coffee::Value{"void"}, name(parameter.variable)});
   }
-  body.insert(body.end(), sizes.begin(), sizes.end());
-  body.insert(body.end(), work.begin(), work.end());
+  body.append_range(sizes);
+  body.append_range(work);
   const coffee::FunctionDeclaration function{
       coffee::Value{may_fail(kernel_) ? "int" : "void", function_name}, std::move(parameters)};
   coffee::Declarator head = coffee::Specified{file_.dialect().kernel_specifier, function};

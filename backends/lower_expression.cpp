@@ -117,7 +117,7 @@ std::optional<coffee::Expr> ExpressionLowering::shuffled(const gem::Expr& list) 
   for (const gem::Expr& item : list.operands()) {
     const gem::Expr& array = gem::array_of(item);
     if (!bindings_.vectors.contains(array) || array.shape() != list.shape()) return std::nullopt;
-    if (std::ranges::count(sources, array) == 0) sources.push_back(array);
+    if (!std::ranges::contains(sources, array)) sources.push_back(array);
   }
   coffee::Expr result = name(sources.front());
   const std::size_t first = sources.size() == 1 ? 0 : 1;

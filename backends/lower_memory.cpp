@@ -154,7 +154,7 @@ Expr KernelLowering::allocate(const gem::Expr& buffer, bool on_device) {
     const gem::Expr factor = factors.back();
     factors.pop_back();
     if (factor.op() == gem::Op::multiply) {
-      factors.insert(factors.end(), factor.operands().begin(), factor.operands().end());
+      factors.append_range(factor.operands());
     } else {
       bytes = bytes * scalar(factor);
     }
@@ -180,7 +180,7 @@ Statements KernelLowering::with_buffers(Statements work) {
   const Name failed = local("failed");
   before.emplace_back(Initializer{Const{Value{"int", failed.text}}, *is_missing});
   before.emplace_back(If{!failed, std::move(work)});
-  before.insert(before.end(), after.begin(), after.end());
+  before.append_range(after);
   before.emplace_back(Return{failed});
   return before;
 }

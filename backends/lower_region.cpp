@@ -37,7 +37,7 @@ KernelLowering::Region KernelLowering::capture(const Loop& loop) {
     outside.add(used);
     if (used.op() != gem::Op::literal) region.captured.push_back(used);
   }
-  region.body.insert(region.body.end(), body.begin(), body.end());
+  region.body.append_range(body);
   bindings_.used = std::move(outside);
   return region;
 }
@@ -100,7 +100,7 @@ Statements KernelLowering::run_share(const Loop& loop, const gem::Exprs& capture
     has_all = has_all ? *has_all && own : own;
   }
   before.emplace_back(If{*has_all, {with_own}, {with_openmp({"omp critical (gemcut)"}), call}});
-  before.insert(before.end(), after.begin(), after.end());
+  before.append_range(after);
   return before;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <stdexcept>
+#include <utility>
 
 #include <gemcut/coffee/declarator.hpp>
 #include <gemcut/coffee/names.hpp>
@@ -16,12 +17,12 @@ std::string spelling(DType dtype) {
   constexpr std::array names{"bool",    "int8_t",         "uint8_t",        "int16_t",  "uint16_t",
                              "int32_t", "uint32_t",       "int64_t",        "uint64_t", "float",
                              "double",  "float _Complex", "double _Complex"};
-  return names.at(static_cast<std::size_t>(dtype));
+  return names.at(std::to_underlying(dtype));
 }
 
 /// C++ refuses `const const`.
 void add_once(std::vector<std::string>& words, std::string word) {
-  if (std::ranges::count(words, word) == 0) words.push_back(std::move(word));
+  if (!std::ranges::contains(words, word)) words.push_back(std::move(word));
 }
 
 Expr alignment(const char* attribute, std::int64_t bytes) {
@@ -54,7 +55,7 @@ Declarator::Declarator(std::string base_type, std::string name)
 }
 
 bool Declarator::has(std::string_view specifier) const {
-  return std::ranges::count(specifiers, specifier) > 0;
+  return std::ranges::contains(specifiers, specifier);
 }
 
 void Declarator::derive(Derivation derivation) {

@@ -162,7 +162,7 @@ class Sorter {
       auto& [item, needs] = path.back();
       if (needs.empty()) {
         states_[item] = State::done;
-        lines_.insert(lines_.end(), items_[item].lines.begin(), items_[item].lines.end());
+        lines_.append_range(items_[item].lines);
         path.pop_back();
       } else {
         const std::size_t next = needs.back();

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -14,9 +15,9 @@ std::string opencl_type(DType dtype, int lanes) {
   constexpr std::array names{"bool", "char", "uchar", "short", "ushort", "int",
                              "uint", "long", "ulong", "float", "double"};
   if (dtype > DType::float64) throw std::invalid_argument("CLValue: OpenCL C has no complex types");
-  const char* scalar = names.at(static_cast<std::size_t>(dtype));
+  const char* scalar = names.at(std::to_underlying(dtype));
   if (lanes == 1) return scalar;
-  if (dtype == DType::boolean || std::ranges::count(std::array{2, 3, 4, 8, 16}, lanes) == 0) {
+  if (dtype == DType::boolean || !std::ranges::contains(std::array{2, 3, 4, 8, 16}, lanes)) {
     throw std::invalid_argument(fmt::format("CLValue: OpenCL C has no {}{}", scalar, lanes));
   }
   return fmt::format("{}{}", scalar, lanes);

@@ -41,7 +41,7 @@ class Splitter {
       return false;
     };
     for (const Statement& statement : statements) walk(statement, {.statement = next});
-    source.insert(source.end(), comments_.begin(), comments_.end());
+    source.append_range(comments_);
     for (const HeaderItem& item : items_) {
       rank = std::min(rank, item.rank);
       refuse_private_names(item.declaration);
@@ -176,7 +176,7 @@ class Splitter {
   }
 
   void to_source_file(const Statement& statement) {
-    source.insert(source.end(), comments_.begin(), comments_.end());
+    source.append_range(comments_);
     comments_.clear();
     source.push_back(statement);
   }

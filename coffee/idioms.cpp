@@ -21,8 +21,8 @@ Expr step(const Name& counter, const Expr& stride, Prefix by_one, Infix by_more)
 }
 
 bool is_unsigned(const std::string& type) {
-  return type.find("unsigned") != std::string::npos || type.starts_with("uint") ||
-         type == "size_t" || type == "uchar" || type == "ushort" || type == "ulong";
+  return type.contains("unsigned") || type.starts_with("uint") || type == "size_t" ||
+         type == "uchar" || type == "ushort" || type == "ulong";
 }
 
 }  // namespace
@@ -81,7 +81,7 @@ Define function_macro(std::string name, const std::vector<std::string>& paramete
   const auto protect = [&](const Expr& expr) -> std::optional<Expr> {
     const auto* use = node_if<Name>(expr);
     if (use == nullptr || use->text == "__VA_ARGS__" ||
-        std::ranges::count(parameters, use->text) == 0) {
+        !std::ranges::contains(parameters, use->text)) {
       return std::nullopt;
     }
     return Tuple{{expr}};

@@ -51,7 +51,7 @@ const Expr& only_argument(const Expr& attribute) {
 std::vector<Expr> attributes_of(const Declarator& declarator) {
   std::vector<Expr> all =
       declarator.extensions ? declarator.extensions->annotations : std::vector<Expr>{};
-  all.insert(all.end(), declarator.attributes.begin(), declarator.attributes.end());
+  all.append_range(declarator.attributes);
   return all;
 }
 
@@ -163,7 +163,7 @@ void Layouts::heed_directives(const Statement& statement) {
     if (const auto* macro = node_if<Define>(next)) constants_.erase(to_string(macro->head));
     if (const auto* undef = node_if<Undef>(next)) constants_.erase(undef->macro.text);
     if (node_if<Pragma>(next) != nullptr) {
-      is_repacked_ |= to_source(next).find(" pack") != std::string::npos;
+      is_repacked_ |= to_source(next).contains(" pack");
     }
     return node_if<Expr>(next) == nullptr;
   };
@@ -335,7 +335,7 @@ Layout Layouts::of(const Struct& type) const {
     const Layout layout = named(to_string(base));
     const std::size_t start = place(layout.data_size.value_or(layout.size), layout.alignment);
     for (const Layout::Field& field : layout.fields) {
-      if (std::ranges::count(type.fields, field.name, &Declarator::name) > 0) continue;  // Hidden.
+      if (std::ranges::contains(type.fields, field.name, &Declarator::name)) continue;  // Hidden.
       whole.fields.push_back({field.name, start + field.offset, field.layout});
     }
   }
@@ -371,7 +371,7 @@ Struct Layouts::padded(Struct type, std::size_t bytes,
     return std::ranges::any_of(prime_to,
                                [&](std::size_t n) { return std::gcd(size / bytes, n) != 1; });
   };
-  if (std::ranges::count(prime_to, 0) > 0 || shares_a_factor(layout.alignment)) {
+  if (std::ranges::contains(prime_to, 0) || shares_a_factor(layout.alignment)) {
     refuse(type.name + type.alias, "no multiple of its alignment is prime to those numbers");
   }
   std::size_t size = layout.size;

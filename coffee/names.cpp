@@ -38,7 +38,7 @@ bool is_reserved(std::string_view name) {
                                       "P_tmp", "cl_", "cles_", "cuda"};
   const bool like_a_type = name.size() > 4 && name.ends_with("_t");
   return like_a_macro || like_a_type || std::ranges::any_of(macro_prefixes, begins) ||
-         words.find(" " + std::string(stem) + " ") != std::string_view::npos;
+         words.contains(" " + std::string(stem) + " ");
 }
 
 /// The bytes of the first character, if C11 lets an identifier hold it (Annex D), or else 0. Those

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
@@ -40,12 +41,12 @@ const InfixSyntax& syntax(Infix op) {
                                                       {" && ", logical_and},
                                                       {" || ", logical_or},
                                                       {", ", comma}}};
-  return table.at(static_cast<std::size_t>(op));
+  return table.at(std::to_underlying(op));
 }
 
 std::string_view spelling(Prefix op) {
   static constexpr std::array<std::string_view, 8> table{"-", "!", "~", "*", "&", "++", "--", "+"};
-  return table.at(static_cast<std::size_t>(op));
+  return table.at(std::to_underlying(op));
 }
 
 bool is_negative(const Integer& n) {

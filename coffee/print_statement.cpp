@@ -204,7 +204,7 @@ class StatementPrinter {
     const std::string_view text = comment.text;
     const bool is_block = comment.style != Comment::Style::line;
     if (is_block) begin_line() << (comment.style == Comment::Style::block ? "/*" : "/**");
-    if (is_block && text.find('\n') == std::string_view::npos) {
+    if (is_block && !text.contains('\n')) {
       append_comment_line(out_, text, is_block);
       out_ << " */\n";
       return;

@@ -20,15 +20,15 @@ void require_identifier_or_none(const std::string& name) {
 
 /// Whether text could end its line, join the next one to it, or hide the rest in a comment.
 bool could_leave_line(std::string_view text) {
-  const auto holds = [&](const char* part) { return text.find(part) != std::string_view::npos; };
+  const auto holds = [&](const char* part) { return text.contains(part); };
   return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; }) || holds("\\") ||
          holds("??") || holds("/*") || holds("//");
 }
 
 void check_pragma_text(const std::string& text) {
   // An odd quotation mark would swallow the clauses, and `R"` could open a string of many lines.
-  if (could_leave_line(text) || std::ranges::count(text, '"') % 2 != 0 ||
-      text.find('\'') != std::string::npos || text.find("R\"") != std::string::npos) {
+  if (could_leave_line(text) || std::ranges::count(text, '"') % 2 != 0 || text.contains('\'') ||
+      text.contains("R\"")) {
     throw std::invalid_argument("Pragma: '" + text + "' would not stay on its line");
   }
 }

@@ -101,7 +101,7 @@ bool show_timings(bool timed) {
                          compare("Poisson P2", poisson(2), poisson_p2, timed, opencl),
                          compare("elasticity P1", elasticity(1), elasticity_p1, timed, opencl),
                          compare("elasticity P2", elasticity(2), elasticity_p2, timed, opencl)};
-  return std::ranges::count(agree, false) == 0;
+  return !std::ranges::contains(agree, false);
 }
 
 }  // namespace demo

@@ -127,7 +127,7 @@ struct Functionals {
       const auto& own = part.M()[dimension][entity].second;
       shape = {shape[0] + own[0], own[1], shape[2] + own[2], 1};
       const std::vector<double>& x = part.x()[dimension][entity].first;
-      points.insert(points.end(), x.begin(), x.end());
+      points.append_range(x);
     }
     matrix.resize(shape[0] * shape[1] * shape[2]);
     std::size_t corner = 0;

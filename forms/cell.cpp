@@ -30,7 +30,7 @@ void permute(std::array<double, 3>& point, Cell facet, int permutation) {
 std::string_view name_of(Cell cell) {
   constexpr std::array names{"point",         "interval",   "triangle", "tetrahedron",
                              "quadrilateral", "hexahedron", "prism",    "pyramid"};
-  return names.at(static_cast<std::size_t>(cell));
+  return names.at(std::to_underlying(cell));
 }
 
 std::string with_article(Cell cell) {

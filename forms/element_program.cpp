@@ -1,6 +1,5 @@
 // Turns integrals, or an expression at points, into a gem program for one cell or entity.
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -26,7 +25,7 @@ using gem::Indices;
 gem::Expr as_written(const gem::Contraction& sum) {
   gem::Expr total;
   for (const gem::Monomial& term : sum.terms) {
-    total = total + std::accumulate(term.begin(), term.end(), gem::Expr{1.0}, std::multiplies{});
+    total = total + std::ranges::fold_left(term, gem::Expr{1.0}, std::multiplies{});
   }
   return gem::index_sum(sum.summed, total);
 }
@@ -89,7 +88,7 @@ class ProgramBuilder {
     for (const auto& [target, value] : values_) output_.contribute(target, value);
     gem::Program program{{output_}, std::move(name), parameters_.variables};
     if (convention_.trial_dofs) program.parameters.push_back(*convention_.trial_dofs);
-    if (passed_) std::ranges::copy(passed_->parameters(), std::back_inserter(program.parameters));
+    if (passed_) program.parameters.append_range(passed_->parameters());
     if (part_type(scalar_type_) == DType::float32) program = in_single_precision(program);
     const bool needs_permutations =
         parameters_.selectors && parameters_.selectors->permutation &&

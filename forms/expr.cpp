@@ -66,7 +66,7 @@ Expr Expr::at(const gem::Exprs& subscripts) const {
   const gem::Indices rest =
       gem::indices_for({extents.begin() + std::ssize(subscripts), extents.end()});
   gem::Exprs all = subscripts;
-  all.insert(all.end(), rest.begin(), rest.end());
+  all.append_range(rest);
   return sum(repeated, Expr{gem::component_tensor(rest, value_.at(all)), seen});
 }
 

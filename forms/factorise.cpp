@@ -131,8 +131,8 @@ std::vector<Term> factorise(const gem::Expr& scalar, const gem::Expr& scale,
     std::ranges::sort(placeholders[a], {}, [&](const gem::Expr& e) { return *samples.find(e); });
     // A sample that occurs by itself is a leaf too, and is its own definition.
     meanings.erase(meanings.begin());
-    leaves.insert(leaves.end(), placeholders[a].begin(), placeholders[a].end());
-    meanings.insert(meanings.end(), placeholders[a].begin(), placeholders[a].end());
+    leaves.append_range(placeholders[a]);
+    meanings.append_range(placeholders[a]);
     for (gem::Expr& meaning : meanings) factors[a].push_back(take_factor(meaning, placeholders[a]));
     definitions.push_back(gem::collect_linear(meanings, placeholders[a]));
   }

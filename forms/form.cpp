@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -40,7 +41,7 @@ Mesh only_mesh_of(const Expr& integrand) {
 
 std::string_view name_of(IntegralType type) {
   constexpr std::array names{"cell", "exterior_facet", "interior_facet", "vertex", "ridge"};
-  return names.at(static_cast<std::size_t>(type));
+  return names.at(std::to_underlying(type));
 }
 
 Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declared) {
@@ -70,7 +71,7 @@ Form::Form(std::vector<Integral> integrals, const std::vector<Argument>& declare
 
 std::vector<Integral> Form::with_vanished() const {
   std::vector<Integral> all = integrals_;
-  all.insert(all.end(), vanished_.begin(), vanished_.end());
+  all.append_range(vanished_);
   return all;
 }
 
@@ -110,7 +111,7 @@ Form operator+(const Form& a, const Form& b) {
   std::vector<Integral> integrals = a.with_vanished();
   for (Integral& integral : b.with_vanished()) integrals.push_back(std::move(integral));
   std::vector<Argument> declared = a.arguments();
-  declared.insert(declared.end(), b.arguments().begin(), b.arguments().end());
+  declared.append_range(b.arguments());
   return Form{std::move(integrals), declared};
 }
 

@@ -24,7 +24,7 @@ Points probe_points(Cell cell) {
   points.coordinates.insert(points.coordinates.end(), witness.begin(), witness.begin() + dimension);
   for (const std::vector<int>& axes : factors_of(cell)) {
     for (int k = 0; k < dimension; ++k) {
-      points.coordinates.push_back(std::ranges::count(axes, k) > 0 ? witness.at(k) : pivot.at(k));
+      points.coordinates.push_back(std::ranges::contains(axes, k) ? witness.at(k) : pivot.at(k));
     }
     ++points.count;
   }
@@ -45,7 +45,7 @@ std::vector<Box> merged(std::vector<Box> boxes) {
     std::map<Box, std::vector<int>> joined;
     for (Box& box : boxes) {
       const std::vector<int> own = std::exchange(box[factor], {});
-      joined[box].insert(joined[box].end(), own.begin(), own.end());
+      joined[box].append_range(own);
     }
     boxes.clear();
     for (auto& [others, own] : joined) {
@@ -168,7 +168,7 @@ std::vector<double> KroneckerBasis::tabulate(const Piece& piece, int factor,
   Points line = points;
   Derivative own{};
   for (int axis = 0; axis < points.dimension; ++axis) {
-    const bool is_own = std::ranges::count(axes, axis) > 0;
+    const bool is_own = std::ranges::contains(axes, axis);
     if (is_own) own.at(axis) = derivative.at(axis);
     for (int p = 0; p < points.count && !is_own; ++p) {
       line.coordinates[p * points.dimension + axis] = pivot.at(axis);

@@ -129,8 +129,7 @@ const gem::Exprs& Pullback::entries(const Terminal& terminal, int site) {
   }
   gem::Exprs result;
   for (const gem::Expr& entry : entries(lower, site)) {
-    std::ranges::copy(map_for(*terminal.mesh, site, terminal.side).gradient(entry),
-                      std::back_inserter(result));
+    result.append_range(map_for(*terminal.mesh, site, terminal.side).gradient(entry));
   }
   return entries_[site][key] = std::move(result);
 }
@@ -179,7 +178,7 @@ gem::Exprs Pullback::averaged(const Terminal& terminal, int site) {
   const gem::Expr reciprocal =
       1 / (mesh.is_affine() ? entries_of(value_of(Quantity::cell_volume, map)).front()
                             : integrate(1.0, map));
-  const bool has_argument = std::ranges::count(inside, Kind::argument, &Terminal::kind) > 0;
+  const bool has_argument = std::ranges::contains(inside, Kind::argument, &Terminal::kind);
   enclosing_sites_[map.site_number()] = site;
   gem::Exprs result = at_site(terminal.operand, map.site_number(), terminal.side);
   for (gem::Expr& entry : result) {

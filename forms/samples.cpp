@@ -63,8 +63,8 @@ const Sample* Samples::find(const gem::Expr& placeholder) const {
 
 bool Samples::is_an_integral(const gem::Expr& placeholder) const {
   const auto found = values_.find(placeholder);
-  return found != values_.end() && std::ranges::count(gem::post_order({found->second}),
-                                                      gem::Op::index_sum, &gem::Expr::op) > 0;
+  return found != values_.end() && std::ranges::contains(gem::post_order({found->second}),
+                                                         gem::Op::index_sum, &gem::Expr::op);
 }
 
 Tabulation& Samples::tabulation_for(const Sample& sample) {

@@ -118,14 +118,14 @@ gem::Expr Site::table(Side side, const gem::Indices& axes,
   };
   if (selectors) select(selectors->entity);
   if (selectors && selectors->permutation) select(*selectors->permutation);
-  subscripts.insert(subscripts.end(), axes.begin(), axes.end());
+  subscripts.append_range(axes);
   const gem::Shape shape = gem::shape_of_axes(subscripts);
   gem::require_table_size(shape);
 
   std::vector<double> values;
   for (const auto& [entity, permutation] : placements()) {
     const std::vector<double> slice = at(entity, permutation);
-    values.insert(values.end(), slice.begin(), slice.end());
+    values.append_range(slice);
   }
   snap(values);
   const double tolerance = round_off_in(values);

@@ -218,7 +218,7 @@ Functions Tabulation::factorised(const Piece& piece, const IndexSource& new_inde
     });
   };
   result.dof = as_subscript(by_slots(piece.dofs), result.indices);
-  if (std::ranges::count(piece.signs, -1) > 0) result.value = result.value * by_slots(piece.signs);
+  if (std::ranges::contains(piece.signs, -1)) result.value = result.value * by_slots(piece.signs);
   return result;
 }
 

@@ -65,7 +65,7 @@ struct UfcxWriter::Listed {
     const Exprs occurring = coefficients_in(roots);
     int position = 0;
     for (const Expr& coefficient : declared.coefficients.value_or(occurring)) {
-      if (std::ranges::count(occurring, coefficient.value(), &Expr::value) > 0) {
+      if (std::ranges::contains(occurring, coefficient.value(), &Expr::value)) {
         coefficients.push_back(coefficient);
         positions.emplace_back(position);
       }
@@ -101,7 +101,7 @@ std::string UfcxWriter::add(const NamedForm& named) {
     if (same == compiled.end()) {
       same = compiled.emplace(same, part, add_integrals(part, type, functions));
     }
-    integrals.insert(integrals.end(), same->second.begin(), same->second.end());
+    integrals.append_range(same->second);
     ids.resize(integrals.size(), id);
     std::fill(offsets.begin() + static_cast<int>(type) + 1, offsets.end(), integrals.size());
   }

@@ -93,7 +93,7 @@ class Wrapper {
 bool reads(const impero::Kernel& kernel, const gem::Expr& parameter) {
   bool found = false;
   impero::for_each<impero::Store>(kernel.body, [&](const impero::Store& store) {
-    found = found || std::ranges::count(impero::loads_of(store), parameter, gem::array_of) > 0;
+    found = found || std::ranges::contains(impero::loads_of(store), parameter, gem::array_of);
   });
   return found;
 }

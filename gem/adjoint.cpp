@@ -175,7 +175,7 @@ class Sweep {
 
   /// What lies under a node that counts anyway is finite, so a zero weight is as safe as a branch.
   Weights merged(Weights weights) const {
-    if (std::ranges::count(weights, always_, &Weights::value_type::first) == 0) return weights;
+    if (!std::ranges::contains(weights, always_, &Weights::value_type::first)) return weights;
     Expr total;
     for (const auto& [condition, weight] : weights) {
       total = total + conditional(condition, weight, 0.0);

@@ -116,7 +116,7 @@ class DenseEvaluator {
       } else if (op == Op::reduce) {
         domain_.fold(node, std::span{entries}.subspan(grid.offset(own), operands.size()), operands);
       } else if (!node.is_scalar()) {
-        entries.insert(entries.end(), operands.begin(), operands.end());
+        entries.append_range(operands);
       } else {
         entries.push_back(domain_.apply(node, operands));
       }

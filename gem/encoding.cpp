@@ -61,7 +61,7 @@ Indices Encoder::find_indices() {
   ExprSet seen;
   const auto visit = [&](const Expr& expr) {
     seen.insert(expr);
-    indices.insert(indices.end(), expr.bound_indices().begin(), expr.bound_indices().end());
+    indices.append_range(expr.bound_indices());
     if (expr.op() == Op::external) {
       const auto& [name, source, program, results, by_value] = routine_of(expr);
       (*this)(expr, name, source, program, results, by_value);

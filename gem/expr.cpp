@@ -88,7 +88,7 @@ class LiveNodes {
       if (same_node(*it->second.node, node) && (result = it->second.handle.lock())) return result;
     }
     derive_from_operands(node);
-    result.reset(new Node(std::move(node)), release);
+    result = {new Node(std::move(node)), release};
     table_.emplace(result->identity_hash, Entry{result.get(), result});
     return result;
   }

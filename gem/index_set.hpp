@@ -9,7 +9,7 @@
 namespace gemcut::gem {
 
 inline bool contains(const Indices& set, const Index& index) {
-  return std::ranges::find(set, index) != set.end();
+  return std::ranges::contains(set, index);
 }
 
 inline bool includes(const Indices& set, const Indices& subset) {
@@ -41,7 +41,7 @@ inline Indices within(Indices set, const Indices& wanted) {
 }
 
 inline Indices concatenate(Indices first, const Indices& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 

@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -13,7 +14,7 @@ namespace gemcut::gem {
 std::string_view name_of(DType dtype) {
   constexpr std::array names{"bool",    "int32",     "int64",     "float32",
                              "float64", "complex64", "complex128"};
-  return names.at(static_cast<std::size_t>(dtype));
+  return names.at(std::to_underlying(dtype));
 }
 
 Number convert(const Number& number, DType dtype) {

@@ -44,7 +44,7 @@ bool is_table(const Expr& expr) {
 Exprs axes_of(const Exprs& tables) {
   Exprs axes;
   const auto add = [&](const Expr& axis) {
-    if (std::ranges::count(axes, axis) == 0) axes.push_back(axis);
+    if (!std::ranges::contains(axes, axis)) axes.push_back(axis);
   };
   for (const Expr& table : tables) {
     for (const auto& term : Affine{flat_offset(table)}.terms) add(term.first);
@@ -57,7 +57,7 @@ Exprs axes_of(const Exprs& tables) {
 
 Exprs with_last(Exprs axes, const Indices& indices) {
   std::erase_if(axes, [&](const Expr& axis) { return intersects(axis.free_indices(), indices); });
-  axes.insert(axes.end(), indices.begin(), indices.end());
+  axes.append_range(indices);
   return axes;
 }
 

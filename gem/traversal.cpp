@@ -138,7 +138,7 @@ Exprs replace(const Exprs& roots, const ExprMap<Expr>& replacements) {
 Exprs variables_in(const Exprs& roots) {
   Exprs everything = roots;
   for (const Expr& node : post_order(roots)) {
-    everything.insert(everything.end(), node.shape().begin(), node.shape().end());
+    everything.append_range(node.shape());
     for (const Index& index : node.address()->indices) everything.push_back(index.extent());
     if (node.op() == Op::variable && node.symbol().bound) {
       everything.push_back(*node.symbol().bound);

@@ -199,7 +199,7 @@ class Translator {
       facts_ = facts_ & in_range;
       // A subscript that is an entry of another such array shows that this one has entries.
       for (const Expr& subscript : gem::subscripts_of(e)) {
-        if (std::ranges::count(gem::post_order({subscript}), Op::indexed, &Expr::op) > 0) {
+        if (std::ranges::contains(gem::post_order({subscript}), Op::indexed, &Expr::op)) {
           integer(subscript);
         }
       }

@@ -146,8 +146,8 @@ gem::ExprSet allocated_in(const Block& block) {
 }
 
 Expr redirect(const Expr& access, const Expr& array, Exprs before, const Exprs& after) {
-  std::ranges::copy(gem::subscripts_of(access), std::back_inserter(before));
-  before.insert(before.end(), after.begin(), after.end());
+  before.append_range(gem::subscripts_of(access));
+  before.append_range(after);
   return gem::indexed(array, std::move(before));
 }
 

@@ -26,7 +26,7 @@ const Convention convention{gem::Output::Mode::overwrite, true};
 Entries interpret(const ElementProgram& element, const Declared& declared,
                   const std::vector<Entries>& arrays) {
   Exprs functions = declared.coefficients.value();
-  std::ranges::copy(declared.constants.value(), std::back_inserter(functions));
+  functions.append_range(declared.constants.value());
   std::vector<std::size_t> places{0};
   for (const Expr& function : element.functions) {
     places.push_back(1 + std::ranges::find(functions, function.value(), &Expr::value) -

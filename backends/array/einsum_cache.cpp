@@ -90,7 +90,7 @@ std::shared_ptr<const EinsumPlan> EinsumCache::plan(std::string_view subscripts,
   if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
   lock.unlock();
   EinsumLayout layout = lay_out_einsum(subscripts, operands);
-  auto kernel = std::ranges::count(layout.extents, 0) > 0 ? nullptr : kernel_for(layout);
+  auto kernel = std::ranges::contains(layout.extents, 0) ? nullptr : kernel_for(layout);
   auto plan = std::make_shared<const EinsumPlan>(std::move(layout), std::move(kernel));
   lock.lock();
   // Each batch size has a plan, and they are quick to make again.

@@ -37,7 +37,7 @@ class Numbers {
 
 Rival ours(const Case& c, const Array& y) {
   const std::array sizes{volume(c.a), volume(c.b), volume(c.shared), volume(y(0).shape())};
-  const bool shares = c.operands.find('s') != std::string::npos;
+  const bool shares = c.operands.contains('s');
   return [sizes, shares, kernel = compile({{"y", y}}, {})](const Batch& batch) {
     // Those that some kernels lack come at the ends.
     const std::array<Argument, 4> arguments{{{"b", std::span(batch.b, batch.count * sizes[1])},
@@ -116,7 +116,7 @@ double run(const Case& c) {
 int main(int argc, char** argv) try {
   const auto is_wanted = [&](const std::string& name) {
     return argc == 1 || std::any_of(argv + 1, argv + argc,
-                                    [&](const char* part) { return name.find(part) != name.npos; });
+                                    [&](const char* part) { return name.contains(part); });
   };
   fmt::print(
       "| Contraction | Elements | ns each | GFLOP/s | × Eigen | × LIBXSMM | Of the bound "

@@ -35,7 +35,7 @@ void race(int cells, const std::function<void()>& gemcut, const std::function<vo
 
 int main(int argc, char** argv) try {
   const auto has = [&](std::string_view word) {
-    return std::count(argv + 1, argv + argc, word) > 0;
+    return std::ranges::contains(argv + 1, argv + argc, word);
   };
   if (!has("condensation")) demo::run_advection(!has("--no-timing"));
   if (!has("advection")) demo::run_condensation(!has("--no-timing"));

@@ -94,7 +94,7 @@ bool compare_all(mfem::Mesh mesh, const ufcx_form& mass, const ufcx_form& diffus
       compare("mass", mesh, 1, mfem::MassIntegrator{}, mass),
       compare("diffusion", mesh, 1, mfem::DiffusionIntegrator{}, diffusion),
       compare("elasticity", mesh, 3, mfem::ElasticityIntegrator{lambda, mu}, elasticity)};
-  return std::count(agree.begin(), agree.end(), false) == 0;
+  return !std::ranges::contains(agree, false);
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ int main() {
   std::vector<std::byte> particles;
   for (int i = 0; i < count; ++i) {
     record.set("charge", charge_of(i)).set("x", start_of(i));
-    particles.insert(particles.end(), record.bytes().begin(), record.bytes().end());
+    particles.append_range(record.bytes());
   }
   std::vector<double> field;
   for (int x = -reach; x <= reach; ++x) field.push_back(-x);

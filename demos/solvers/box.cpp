@@ -21,7 +21,7 @@ std::vector<std::vector<int>> cells_of_a_cube(Cell cell) {
     return {{0, 1, 3, 7}, {0, 5, 1, 7}, {0, 3, 2, 7}, {0, 2, 6, 7}, {0, 4, 5, 7}, {0, 6, 4, 7}};
   }
   std::vector<int> corners(std::size_t{1} << dimension_of(cell));
-  std::iota(corners.begin(), corners.end(), 0);
+  std::ranges::iota(corners, 0);
   return {corners};
 }
 
@@ -50,7 +50,7 @@ Box::Box(Cell cell, std::array<int, 3> counts, const std::function<Point(Point)>
   std::fill(counts.begin() + dimension, counts.end(), 0);
   const std::array strides{1, counts[0] + 1, (counts[0] + 1) * (counts[1] + 1)};
   Indices numbers(std::size_t(strides[2]) * (counts[2] + 1));
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::iota(numbers, 0);
   std::mt19937 random;
   if (shuffled) std::ranges::shuffle(numbers, random);
 
@@ -62,7 +62,7 @@ Box::Box(Cell cell, std::array<int, 3> counts, const std::function<Point(Point)>
       unit[axis] = double(k / strides[axis] % (counts[axis] + 1)) / counts[axis];
     }
     std::copy_n(map(unit).begin(), dimension, &coordinates[std::size_t(numbers[k]) * dimension]);
-    if (std::ranges::count(unit, 1.0) > 0) continue;
+    if (std::ranges::contains(unit, 1.0)) continue;
     for (const std::vector<int>& corners : cells_of_a_cube(cell)) {
       Indices& own = cells.emplace_back();
       for (const int c : corners) {
@@ -72,7 +72,7 @@ Box::Box(Cell cell, std::array<int, 3> counts, const std::function<Point(Point)>
     }
   }
   if (shuffled) std::ranges::shuffle(cells, random);
-  for (const Indices& own : cells) vertices.insert(vertices.end(), own.begin(), own.end());
+  for (const Indices& own : cells) vertices.append_range(own);
   find_facets();
 }
 
@@ -94,7 +94,7 @@ void Box::find_facets() {
   }
   for (const auto& [facet, pairs] : sides) {
     Indices& list = pairs.size() == 2 ? exterior_facets : interior_facets;
-    list.insert(list.end(), pairs.begin(), pairs.end());
+    list.append_range(pairs);
   }
 }
 
@@ -132,7 +132,7 @@ Numbering Box::number(int degree, Family family) const {
     if (element.dof_transformations_are_permutations()) {
       element.permute_inv(dofs, orientations[cell]);
     }
-    numbering.cells.insert(numbering.cells.end(), dofs.begin(), dofs.end());
+    numbering.cells.append_range(dofs);
 
     const std::size_t corners = mesh.node_count();
     for (std::size_t k = 0; family == Family::lagrange && k < dofs.size(); ++k) {
@@ -155,7 +155,7 @@ std::vector<double> tabulate_lagrange(Cell cell, int degree, const Points& point
 std::vector<int> lattice_order(int degree) {
   const std::vector<double> x = make_element(Cell::hexahedron, degree).points().first;
   std::vector<int> order(x.size() / 3);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t k) {
     return std::array{std::lround(1e6 * x[3 * k]), std::lround(1e6 * x[3 * k + 1]),
                       std::lround(1e6 * x[3 * k + 2])};

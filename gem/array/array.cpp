@@ -23,7 +23,7 @@ Array Array::from_entry(const Indices& axes, const Expr& entry, Storage storage,
   if (axes.empty()) return entry;
   const Indices outer = without(entry.free_indices(), axes);
   Array array = intermediate(concatenate(outer, axes), entry, storage, std::move(name));
-  array.leading_.assign(outer.begin(), outer.end());
+  array.leading_.assign_range(outer);
   return array;
 }
 
@@ -49,7 +49,7 @@ Array Array::at(const Arrays& subscripts) const {
 
 Expr Array::entry(const Exprs& subscripts) const {
   Exprs all = leading_;
-  all.insert(all.end(), subscripts.begin(), subscripts.end());
+  all.append_range(subscripts);
   return indexed(base_, std::move(all));
 }
 

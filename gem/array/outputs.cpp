@@ -38,7 +38,7 @@ class Ordering {
       }
     }
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
-      if (std::ranges::count(reached(values[k], {}), outputs_[k].variable) == 0) continue;
+      if (!std::ranges::contains(reached(values[k], {}), outputs_[k].variable)) continue;
       updated_.insert(outputs_[k].variable);
       if (const Expr array = array_behind(outputs_[k]); array.op() != Op::variable) {
         updates_.emplace(array, outputs_[k].variable);
@@ -49,7 +49,7 @@ class Ordering {
 
   std::vector<Output> ordered() const {
     std::vector<std::size_t> everything(outputs_.size());
-    std::iota(everything.begin(), everything.end(), 0);
+    std::ranges::iota(everything, 0);
     std::vector<Output> result;
     std::vector<bool> done(outputs_.size());
     const auto earlier = [&](std::size_t k) { return earlier_[k]; };
@@ -82,7 +82,7 @@ class Ordering {
     for (const Expr& node : nodes) {
       const auto found = others.find(node);
       if (found == others.end()) continue;
-      if (std::ranges::count(nodes, found->second) > 0) return {};
+      if (std::ranges::contains(nodes, found->second)) return {};
       results.insert(*found);
     }
     return results;

@@ -78,7 +78,7 @@ Sweep sweep_of(const Reducer& reducer, const Range& range) {
 
 Array Reducer::operator()(const Array& a) const {
   std::vector<int> axes(a.rank());
-  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::iota(axes, 0);
   return (*this)(a, axes);
 }
 

@@ -17,7 +17,7 @@ namespace {
 std::optional<Expr> picked_by(const Expr& factor, const Index& k) {
   if (factor.op() == Op::delta) {
     const Expr& other = factor.operand(factor.operand(0) == k ? 1 : 0);
-    if (std::ranges::count(factor.operands(), Expr{k}) == 0 || other.depends_on(k) ||
+    if (!std::ranges::contains(factor.operands(), Expr{k}) || other.depends_on(k) ||
         !plainly_in_bounds({k.extent()}, Exprs{other})) {
       return std::nullopt;
     }

@@ -71,7 +71,7 @@ class Multiplier {
       std::ranges::sort(row);
     }
     std::vector<std::size_t> mirror(rows_.size());
-    std::iota(mirror.begin(), mirror.end(), 0);
+    std::ranges::iota(mirror, 0);
     for (std::size_t r = 0; r < rows_.size(); ++r) {
       for (std::size_t other = r + 1; other < rows_.size() && mirror[r] == r; ++other) {
         const auto close = [&](double a, double b) { return is_close(a, b); };

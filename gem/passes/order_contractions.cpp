@@ -89,7 +89,7 @@ Expr factored(const Terms& terms, DType dtype) {
 Monomial extract_invariants(Terms& terms, const Indices& summed) {
   Monomial invariants;
   for (const Expr& factor : Monomial{terms.front()}) {
-    const auto has_it = [&](const Monomial& term) { return std::ranges::count(term, factor) > 0; };
+    const auto has_it = [&](const Monomial& term) { return std::ranges::contains(term, factor); };
     if (intersects(factor.free_indices(), summed) || !std::ranges::all_of(terms, has_it)) continue;
     for (Monomial& term : terms) term.erase(std::ranges::find(term, factor));
     invariants.push_back(factor);

@@ -233,7 +233,7 @@ class Placer {
 }  // namespace
 
 bool has_intermediates(const Program& program) {
-  return std::ranges::count(post_order(roots_of(program)), Op::intermediate, &Expr::op) > 0;
+  return std::ranges::contains(post_order(roots_of(program)), Op::intermediate, &Expr::op);
 }
 
 Program place_intermediates(const Program& program) {

@@ -159,7 +159,7 @@ class Preevaluator {
     Exprs axes = axes_of(tables);
     std::vector<double> entries;
     for (const Expr& table : tables) {
-      std::ranges::copy(tabulate(table, axes), std::back_inserter(entries));
+      entries.append_range(tabulate(table, axes));
     }
     axes.insert(axes.begin(), m);
     return index_sum(m, list_tensor(coefficients)(m) * make_table(axes, entries, dtype));

@@ -12,7 +12,7 @@
 namespace gemcut::impero {
 
 Expr batched(const Expr& variable, const Batch& items) {
-  if (is_run_time_size(variable) || std::ranges::count(items.shared, variable.symbol().name) > 0) {
+  if (is_run_time_size(variable) || std::ranges::contains(items.shared, variable.symbol().name)) {
     return variable;
   }
   gem::Shape shape = variable.shape();

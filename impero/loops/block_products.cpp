@@ -40,7 +40,7 @@ std::optional<Nest> nest_of(const Loop& outer) {
   }
   const Exprs totals = running_sums(nest.sum);
   const auto is_total = [&](const Expr& e) {
-    return e.operands().empty() && std::ranges::count(totals, e) > 0;
+    return e.operands().empty() && std::ranges::contains(totals, e);
   };
   for (const Statement& statement : nest.before) {
     const auto* store = std::get_if<Store>(&statement);
@@ -63,7 +63,7 @@ std::optional<Nest> nest_of(const Loop& outer) {
     is_closed = is_closed && privates.contains(gem::array_of(store.target));
     for (const Expr& load : loads_of(store)) {
       if (load.depends_on(nest.sum.index) && !privates.contains(gem::array_of(load)) &&
-          std::ranges::count(nest.loads, load) == 0) {
+          !std::ranges::contains(nest.loads, load)) {
         nest.loads.push_back(load);
       }
     }
@@ -215,7 +215,7 @@ class ProductBlocker {
 /// Whether the terms read only the nest's loads, and compute on one real dtype.
 bool is_plain_product(const Nest& nest) {
   const gem::DType dtype = nest.results.front().value.dtype();
-  const auto is_opaque = [&](const Expr& node) { return std::ranges::count(nest.loads, node) > 0; };
+  const auto is_opaque = [&](const Expr& node) { return std::ranges::contains(nest.loads, node); };
   for (const Statement& statement : nest.sum.body) {
     if (is_loop(statement)) return false;
     const auto* store = std::get_if<Store>(&statement);
@@ -223,7 +223,7 @@ bool is_plain_product(const Nest& nest) {
          store != nullptr ? gem::post_order({store->value}, std::not_fn(is_opaque)) : Exprs{}) {
       if (node.dtype() != dtype ||
           (is_opaque(node) &&
-           std::ranges::count(gem::post_order({node}), gem::Op::conditional, &Expr::op) > 0)) {
+           std::ranges::contains(gem::post_order({node}), gem::Op::conditional, &Expr::op))) {
         return false;
       }
     }
@@ -288,7 +288,7 @@ std::optional<Block> in_chunks(Nest nest, const Target& target) {
   Block result = zero_results(nest);
   Block body = nest.before;
   body.emplace_back(Loop{inside, nest.sum.body});
-  body.insert(body.end(), nest.results.begin(), nest.results.end());
+  body.append_range(nest.results);
   append(result, nested_in(gem::concatenate(gem::concatenate(outer, {chunk}),
                                             gem::without(nest.loops, outer)),
                            std::move(body)));

@@ -111,7 +111,7 @@ class Placer {
     std::ranges::stable_sort(groups, {}, bytes);
     for (const Lifetimes& group : groups) {
       if (bytes(group) > budget) {
-        overflow_.insert(overflow_.end(), group.begin(), group.end());
+        overflow_.append_range(group);
         continue;
       }
       budget -= bytes(group);
@@ -143,7 +143,7 @@ class Placer {
       Exprs origin(shape.size(), 0);
       if (has_role(owner, Loop::Role::work_item)) origin.front() = owner->index;
       homes_.emplace(array, gem::indexed(buffer, origin));
-      if (has_role(owner, Loop::Role::thread) && std::ranges::count(owner->slices, buffer) == 0) {
+      if (has_role(owner, Loop::Role::thread) && !std::ranges::contains(owner->slices, buffer)) {
         owner->slices.push_back(buffer);
       }
     }

@@ -155,7 +155,7 @@ class Prefetcher {
 
  private:
   bool is_shared(const Expr& array) const {
-    return std::ranges::count(shared_, array.symbol().name) > 0;
+    return std::ranges::contains(shared_, array.symbol().name);
   }
 
   bool is_per_item(const Expr& array) const {
@@ -205,7 +205,7 @@ class Prefetcher {
       const Index sample{gem::ceil_divide(entries_per_step(map), sampled)};
       Exprs subscripts;
       for (const Expr& subscript : gem::subscripts_of(access)) {
-        const bool is_indirect = std::ranges::count(gem::post_order({subscript}), load) > 0;
+        const bool is_indirect = std::ranges::contains(gem::post_order({subscript}), load);
         subscripts.push_back(is_indirect ? later(map, ahead_, Expr{sample} * sampled) : 0);
       }
       streams_.push_back({sample, gem::indexed(array, subscripts)});

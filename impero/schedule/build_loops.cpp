@@ -85,7 +85,7 @@ class LoopBuilder {
   Expr entry_of(const Expr& node, const Exprs& subscripts) const {
     const auto& [array, axes] = temporaries_.at(node);
     Exprs all(axes.begin(), axes.end());
-    all.insert(all.end(), subscripts.begin(), subscripts.end());
+    all.append_range(subscripts);
     return gem::indexed(array, std::move(all));
   }
 
@@ -99,7 +99,7 @@ class LoopBuilder {
     const Indices axes(loops.begin() + std::ptrdiff_t(depth),
                        loops.begin() + std::ptrdiff_t(node.free_indices().size()));
     gem::Shape shape = gem::extents_of(axes);
-    shape.insert(shape.end(), node.shape().begin(), node.shape().end());
+    shape.append_range(node.shape());
     const auto space = shape.empty() ? Allocate::Space::registers : Allocate::Space::stack;
     const bool is_named = node.op() == Op::intermediate && !node.symbol().name.empty();
     const std::string stem = node.op() == Op::index_sum ? "sum" : "t";

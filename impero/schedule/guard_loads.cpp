@@ -62,7 +62,7 @@ class Guard {
 
  private:
   static void assume(Exprs& conditions, const Expr& condition) {
-    if (std::ranges::count(conditions, condition) == 0 && compares_integers(condition)) {
+    if (!std::ranges::contains(conditions, condition) && compares_integers(condition)) {
       conditions.push_back(condition);
     }
   }

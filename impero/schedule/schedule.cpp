@@ -26,7 +26,7 @@ Exprs inputs_of(const Output& output) {
   Exprs inputs;
   for (const auto& [target, value] : output.contributions) {
     inputs.push_back(value);
-    std::ranges::copy(gem::subscripts_of(target), std::back_inserter(inputs));
+    inputs.append_range(gem::subscripts_of(target));
   }
   return inputs;
 }
@@ -143,7 +143,7 @@ class Scheduler {
     intents_[variable] =
         overwrites && !ever_read_.contains(variable) ? Intent::out : Intent::in_out;
 
-    if (std::ranges::count(reads, variable) > 0) read_from_a_copy(output);
+    if (std::ranges::contains(reads, variable)) read_from_a_copy(output);
     add_tiles_straight_in(output);
     const bool assigns = overwrites && is_covered(output);
     if (!assigns && variable.dtype() == gem::DType::boolean) {
@@ -168,7 +168,7 @@ class Scheduler {
       const bool is_tiled =
           value.op() == gem::Op::index_sum && value.bound_indices().front() == tile_;
       if (value.op() == gem::Op::add &&
-          std::ranges::count(value.operands(), gem::Op::index_sum, &Expr::op) > 0) {
+          std::ranges::contains(value.operands(), gem::Op::index_sum, &Expr::op)) {
         for (const Expr& term : value.operands()) pending.push_back({target, term});
       } else {
         parts.push_back({target, is_tiled ? value.operand(0) : value});

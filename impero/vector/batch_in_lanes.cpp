@@ -21,7 +21,7 @@ Kernel batch_in_lanes(Kernel kernel, int lanes, const std::vector<std::string>& 
   gem::ExprMap<Expr> split;
   for (Parameter& parameter : kernel.parameters) {
     const Expr whole = parameter.variable;
-    if (std::ranges::count(interleaved, whole.symbol().name) == 0) continue;
+    if (!std::ranges::contains(interleaved, whole.symbol().name)) continue;
     gem::Shape shape = whole.shape();
     shape.front() = group.extent();
     shape.emplace_back(lanes);

@@ -200,7 +200,7 @@ void chain_products(Loop& sum, int copies) {
     for (const Expr& load : loads_of(term)) best = std::min(best, ranks.at(load));
     return best;
   });
-  sum.body.assign(terms.begin(), terms.end());
+  sum.body.assign_range(terms);
 }
 
 std::vector<Loop*> loops_in(Block& block) {

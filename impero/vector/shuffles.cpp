@@ -48,11 +48,10 @@ Exprs Shuffler::transposed(const Exprs& vectors, bool splits) {
   }
   // Each vector is made just before it is first needed, which keeps few of them live.
   std::vector<Exprs> made(stages.size() + 1, Exprs(vectors.size()));
-  const std::function<void(std::size_t, std::int64_t)> make = [&](std::size_t stage,
-                                                                  std::int64_t k) {
+  const auto make = [&](this const auto& self, std::size_t stage, std::int64_t k) -> void {
     if (!made[stage][k].is_scalar()) return;
     for (std::int64_t lane = 0; stage > 0 && lane < lanes_.width; ++lane) {
-      make(stage - 1, stages[stage - 1](k * lanes_.width + lane) / lanes_.width);
+      self(stage - 1, stages[stage - 1](k * lanes_.width + lane) / lanes_.width);
     }
     made[stage][k] =
         in_register(stage == 0 ? vectors[k] : picked(made[stage - 1], k, stages[stage - 1]));

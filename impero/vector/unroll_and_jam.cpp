@@ -42,7 +42,7 @@ bool is_repeatable(const Loop& loop, const Exprs& sums) {
   bool is = true;
   for_each<Store>(loop.body, [&](const Store& store) {
     const Expr& array = gem::array_of(store.target);
-    const bool is_sum = is_real(array.dtype()) && std::ranges::count(sums, store.target) > 0;
+    const bool is_sum = is_real(array.dtype()) && std::ranges::contains(sums, store.target);
     is = is && (privates.contains(array) || is_sum ||
                 (store.mode == Store::Mode::assign && !read.contains(array)));
   });

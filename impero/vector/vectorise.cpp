@@ -95,7 +95,7 @@ class Vectoriser {
       if (auto* inner = std::get_if<Loop>(&statement)) {
         const Plan part = plan(*inner);
         inside.cost += part.cost;
-        std::ranges::copy(part.vector_loops, std::back_inserter(inside.vector_loops));
+        inside.vector_loops.append_range(part.vector_loops);
       }
     }
     inside.cost *= gem::expected_extent(loop.index);
@@ -149,7 +149,7 @@ class Vectoriser {
           cost += access.op() == gem::Op::indexed ? access_cost : 0;
         } else if (access.depends_on(loop.index)) {
           cost += memory_cost(access, access == store.target, loop.index, active);
-        } else if (access == store.target && std::ranges::count(sums, access) == 0) {
+        } else if (access == store.target && !std::ranges::contains(sums, access)) {
           cost += 2 * active;
         } else if (access.op() == gem::Op::indexed) {
           cost += access_cost;
@@ -200,7 +200,7 @@ Kernel vectorise(Kernel kernel, const Target& target) {
   for (Statement& statement : kernel.body) {
     auto* loop = std::get_if<Loop>(&statement);
     if (loop != nullptr && has_vector_loop(*loop)) {
-      std::ranges::copy(arrays_used_in(loop->body), std::back_inserter(settled));
+      settled.append_range(arrays_used_in(loop->body));
     } else if (loop != nullptr) {
       nests.emplace_back(
           gem::expected_extent(loop->index) * total_over_runs(loop->body, scalar_cost), loop);

@@ -86,7 +86,7 @@ TEST_CASE("A long output is streamed, wherever it lies", "[arrays]") {
   const Kernel kernel = compile({{"y", 2.0 * x}}, {.arch = Arch::avx512, .threads = {2}});
   constexpr std::size_t count = (std::size_t{4} << 20) + 3;
   std::vector<double> from(count), memory(count + 16);
-  std::iota(from.begin(), from.end(), 1);
+  std::ranges::iota(from, 1);
   const std::size_t aligned = 8 - reinterpret_cast<std::uintptr_t>(memory.data()) / 8 % 8;
   for (const std::size_t start : {aligned, aligned + 1}) {
     const std::span to{&memory[start], count};

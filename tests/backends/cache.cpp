@@ -129,7 +129,7 @@ TEST_CASE("Programs and options that differ at all have different keys", "[backe
   loops[3].interleaved = {"A"};
   loops[4].parameters = {A, y};
   for (const auto& variant : loops) keys.push_back(backends::key_for(variant).finish());
-  CHECK(std::ranges::count(keys, std::optional<std::string>{}) == 0);
+  CHECK(!std::ranges::contains(keys, std::optional<std::string>{}));
   CHECK(std::set(keys.begin(), keys.end()).size() == keys.size());
 
   CHECK(!key_of(plain, {.observer = [](auto, auto&) {}}));

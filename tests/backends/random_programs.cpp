@@ -26,7 +26,7 @@ constexpr std::array architectures{Arch::native, Arch::avx512, Arch::avx2,
 impero::Batch random_batch(const Program& program, Random& random) {
   impero::Batch batch{size("items")};
   for (const Expr& parameter : parameters_of(program)) {
-    const bool is_output = std::ranges::count(program.outputs, parameter, &Output::variable) > 0;
+    const bool is_output = std::ranges::contains(program.outputs, parameter, &Output::variable);
     if (!is_output && random.one_in(3)) batch.shared.push_back(parameter.symbol().name);
   }
   return batch;

@@ -31,7 +31,7 @@ std::vector<Command> compilers(Language language, const Command& chosen) {
   for (const char* name : {is_c ? "gcc" : "g++", is_c ? "clang" : "clang++"}) {
     if (!is_installed(name)) continue;
     commands.push_back({name, "-x", is_c ? "c" : "c++", is_c ? "-std=c11" : "-std=c++17"});
-    commands.back().insert(commands.back().end(), flags.begin(), flags.end());
+    commands.back().append_range(flags);
   }
   REQUIRE(!commands.empty());
   return commands;

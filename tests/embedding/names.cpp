@@ -139,8 +139,8 @@ TEST_CASE("A form's functions may have any names", "[embedding]") {
 
   SECTION("in a batch") {
     const auto kernel_for = [&](const Named& named) { return compile_batch(named.form); };
-    const Named named{V,
-                      names_against([&](auto plain) { return kernel_for({V, plain}).source(); })};
+    const Named named{
+        V, names_against([&](const auto& plain) { return kernel_for({V, plain}).source(); })};
     std::vector<Binding> bindings;
     for (const Constant& c : named.constants) bindings.emplace_back(c, 1.0);
     for (const Coefficient& w : named.coefficients) {
@@ -190,7 +190,7 @@ TEST_CASE("An operator's inputs may have any names", "[embedding]") {
     return Operator{named.form, box.whole, dofs, inputs};
   };
   Reals y(ones.size());
-  operator_for(names_against([&](auto plain) {
+  operator_for(names_against([&](const auto& plain) {
     return operator_for(plain).source();
   })).apply(ones, y);
   CHECK(std::reduce(y.begin(), y.end()) == Approx(1));

@@ -102,7 +102,7 @@ TEST_CASE("Forms that differ at all have different keys", "[forms]") {
     return keys;
   };
   const auto keys = all_keys();
-  CHECK(std::ranges::count(keys, std::optional<std::string>{}) == 0);
+  CHECK(!std::ranges::contains(keys, std::optional<std::string>{}));
   CHECK(std::set(keys.begin(), keys.end()).size() == keys.size());
   CHECK((all_keys() == keys));
 }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <set>
 
 #include "support/random.hpp"
@@ -154,7 +153,7 @@ Point SampleCell::probe() const { return image(reference_probe(), 0); }
 
 Reals SampleCell::at_probe(const Expr& expr, Bindings bindings) const {
   const std::vector<int> shape = expr.shape();
-  Reals result(std::accumulate(shape.begin(), shape.end(), 1, std::multiplies<>{}), std::nan(""));
+  Reals result(std::ranges::fold_left(shape, 1, std::multiplies{}), std::nan(""));
   compile(expr, reference_probe())(result, coordinates, bindings);
   return result;
 }
@@ -197,7 +196,7 @@ Reals transposed(const Reals& a, int rows) {
 }
 
 Reals joined(Reals a, const Reals& b) {
-  a.insert(a.end(), b.begin(), b.end());
+  a.append_range(b);
   return a;
 }
 

@@ -180,7 +180,7 @@ TEST_CASE("collect_linear finds coefficients that add up to the expression", "[g
       sum = sum + coefficient * atoms[k];
     }
     CHECK(disagreement(sum, pool.back(), graph) == "");
-    for (const Expr& atom : atoms) CHECK(std::ranges::count(variables_in(parts), atom) == 0);
+    for (const Expr& atom : atoms) CHECK(!std::ranges::contains(variables_in(parts), atom));
   }
   CHECK_REFUSED(NotLinear, "is multiplied by itself", collect_linear({a * (a + b)}, {a}));
   CHECK_REFUSED(NotLinear, "is a divisor", collect_linear({b / a}, {a}));
@@ -241,7 +241,7 @@ TEST_CASE("scalarise gives every entry without indices", "[gem][random]") {
     const Indices axes = graph.indices(1);
     const Expr tensor = component_tensor(axes, graph.scalar(graph.real_dtype(), axes, 3));
     const Expr entries = list_tensor(scalarise(tensor, entry));
-    CHECK(std::ranges::count(post_order({entries}), Op::index, &Expr::op) == 0);
+    CHECK(!std::ranges::contains(post_order({entries}), Op::index, &Expr::op));
     const Values values = random_values(variables_in({tensor}), graph.random);
     CHECK(difference(evaluate(entries, values), evaluate(tensor, values), graph.tolerance()) == "");
   }

@@ -161,7 +161,7 @@ TEST_CASE("A value is repeated along the indices that it lacks", "[impero]") {
 
 TEST_CASE("An empty sum is zero whatever its term", "[impero]") {
   const Index e{n, "e"};
-  const Expr infinite = 1 / (a - a);
+  const Expr infinite = 1 / (a - a);  // NOLINT(misc-redundant-expression)
   const Program program{{assign(y(i), index_sum(e, variable("u", {n})(e) * x(i) * infinite)),
                          assign(z(i), index_sum(Index{0}, infinite))}};
   for (const bool accumulates : {false, true}) {

@@ -27,7 +27,7 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 
 std::vector<std::uint64_t> seeds(int usual) {
   std::vector<std::uint64_t> all(usual * setting("GEMCUT_TEST_ROUNDS", 1));
-  std::iota(all.begin(), all.end(), setting("GEMCUT_TEST_FIRST_SEED", 0));
+  std::ranges::iota(all, setting("GEMCUT_TEST_FIRST_SEED", 0));
   return all;
 }
 

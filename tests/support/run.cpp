@@ -94,7 +94,7 @@ gem::Values run_fenced(const backends::Executable& executable, gem::Values value
 gem::Values run(const backends::Executable& executable, const gem::Values& values) {
   gem::Values result = run_fenced(executable, values, true);
   // Atomic additions come in any order.
-  if (executable.source().find("atomic_add") != std::string::npos) return result;
+  if (executable.source().contains("atomic_add")) return result;
   for (const auto& [name, entries] : run_fenced(executable, values, false)) {
     if (!std::ranges::equal(entries, result.at(name), {}, gem::bits_of, gem::bits_of)) {
       throw std::logic_error("the result in '" + name + "' depends on where the arrays lie");
