@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 4.4)
 project(gemcut VERSION 0.1.0 LANGUAGES CXX)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "gemcut needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is GCC "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and configure a new build folder.")
+endif()
+
 option(GEMCUT_COFFEE_ONLY "Build gemcut::coffee alone, which needs only fmt" OFF)
 option(GEMCUT_FORMS "Build the form language, which needs Basix" ON)
 set(GEMCUT_OPENCL ON CACHE STRING "Build the OpenCL runtime: ON, OFF, or AUTO for if it is found")
@@ -16,6 +21,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and a scan would rule out unity builds.
 

@@ -36,7 +36,8 @@ def library() -> Any:
         wheel = ["--only-binary=:all:", "--python-version=3.11", "libceed==0.12.0"]
         subprocess.run([*install, str(folder), *wheel], check=True)
     folder.mkdir(exist_ok=True)
-    flags = ["-O3", "-march=native", "-fopenmp-simd", "-shared", "-fPIC", f"-I{prefix}/include"]
+    flags = ["-std=gnu23", "-O3", "-march=native", "-fopenmp-simd", "-shared", "-fPIC"]
+    flags.append(f"-I{prefix}/include")
     link = [f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lceed", "-o", str(folder / "peer.so")]
     subprocess.run(["cc", *flags, str(Path(__file__).with_name("ceed.c")), *link], check=True)
     handle = ct.CDLL(str(folder / "peer.so"))

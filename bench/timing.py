@@ -23,7 +23,8 @@ def loops() -> Any:
     """The library of loop.c."""
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder) / "loop.so"
-        compile_c(Path(__file__).with_name("loop.c").read_text(), library, "-O2 -march=native")
+        source = Path(__file__).with_name("loop.c").read_text()
+        compile_c(source, library, "-std=gnu23 -O2 -march=native")
         handle = ct.CDLL(str(library))
     handle.time_kernel.restype = handle.time_multiply_add.restype = ct.c_double
     handle.time_kernel.argtypes = [ct.c_void_p] * 12

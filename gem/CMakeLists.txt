@@ -54,6 +54,3 @@ gemcut_library(gem
   passes/complex_pair.cpp
 )
 target_link_libraries(gemcut_gem PRIVATE Threads::Threads Eigen3::Eigen Boost::headers)
-# GCC 12 sees a false alarm in Boost.Graph's edge iterator.
-set_source_files_properties(passes/split_invariant.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

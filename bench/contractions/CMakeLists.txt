@@ -13,6 +13,6 @@ target_link_libraries(gemcut_bench_contractions PRIVATE gemcut::backends Eigen3:
   "${LIBXSMM_LIBRARY}" "${LIBXSMM_NO_BLAS_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
 gemcut_warnings(gemcut_bench_contractions)
 
-# The rivals get the best flags. GCC 12 warns of its own AVX-512 headers.
+# The rivals get the best flags.
 set_source_files_properties(eigen.cpp libxsmm.cpp memory.cpp PROPERTIES COMPILE_OPTIONS
-  "-O3;-march=native;-DNDEBUG;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>")
+  "-O3;-march=native;-DNDEBUG")

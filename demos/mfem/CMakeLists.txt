@@ -1,5 +1,5 @@
 # gemcut's kernels as MFEM's integrators. It is a project of its own, which finds both libraries.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(gemcut_in_mfem LANGUAGES C CXX)
 
 find_package(gemcut 0.1 REQUIRED)
@@ -17,4 +17,4 @@ gemcut_add_kernels(kernels GENERATOR generator.cpp LIBRARIES mfem ARCH native)
 
 add_executable(gemcut_in_mfem main.cpp)
 target_link_libraries(gemcut_in_mfem PRIVATE kernels mfem)
-target_compile_features(gemcut_in_mfem PRIVATE cxx_std_17)
+target_compile_features(gemcut_in_mfem PRIVATE cxx_std_23)

@@ -3,9 +3,9 @@ target_link_libraries(gemcut_demo_solvers PRIVATE gemcut::assembly Basix::basix 
 target_compile_definitions(gemcut_demo_solvers PRIVATE HAS_OPENCL=$<BOOL:${GEMCUT_OPENCL}>)
 gemcut_warnings(gemcut_demo_solvers)
 
-# The rivals get the best flags. GCC 12 sees false alarms in its own AVX-512 header.
+# The rivals get the best flags.
 set_source_files_properties(beam.cpp on_device.cpp poisson.cpp PROPERTIES COMPILE_OPTIONS
-  "-O2;-march=native;-DNDEBUG;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+  "-O2;-march=native;-DNDEBUG")
 
 if(GEMCUT_TESTS)
   add_test(NAME "The solver demos agree with Eigen" COMMAND gemcut_demo_solvers --small)

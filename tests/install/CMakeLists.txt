@@ -1,5 +1,5 @@
 # A user's project, which fetches gemcut from the git repository at URL.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES C CXX)
 
 include(FetchContent)

@@ -45,7 +45,7 @@ step_headers() {
   local header all=all.cpp
   (cd "$prefix/include" && find gemcut -name '*.hpp' ! -name eigen.hpp | sort) |
     while read -r header; do echo "#include <$header>"; done >"$all"
-  c++ -std=c++20 -fsyntax-only -I "$prefix/include" -MD -MF all.d "$all"
+  c++ -std=c++23 -fsyntax-only -I "$prefix/include" -MD -MF all.d "$all"
   grep -q gemcut/forms/kernel.hpp all.d
   ! grep -E '/(fmt|isl|boost|Eigen|CL|basix|nanobind)/|/omp\.h' all.d ||
     fail "A public header includes a private dependency"
@@ -89,7 +89,7 @@ step_pip() {
   ufcx=$("$python" -c 'import ffcx.codegeneration as c; print(c.get_include_path())')
   for venv in from_git from_wheel; do
     $venv/bin/gemcut --dir $venv "$examples/heat.py"
-    cc -std=c17 -Wall -Werror -I "$ufcx" -I $venv "$examples/shipped.c" $venv/heat.c -lm -o $venv/shipped
+    cc -std=c23 -Wall -Werror -I "$ufcx" -I $venv "$examples/shipped.c" $venv/heat.c -lm -o $venv/shipped
     run_shipped $venv/shipped
   done
 }
@@ -126,33 +126,29 @@ step_coffee() {
   [[ $(ls coffee/installed/lib*/*.a) == */libgemcut_coffee.a ]]
 }
 
-# conda NAME PACKAGE...: makes build/NAME an environment with these, if that can be done.
-conda() {
-  [[ ! -x $root/build/$1/bin/mpiexec ]] || return 0
-  command -v micromamba >/dev/null || { echo "Skipped: it needs micromamba" && return 1; }
-  echo "Installing from conda-forge into build/$1: ${*:2}"
-  micromamba create --yes --quiet --prefix "$root/build/$1" --override-channels \
-    --channel conda-forge "${@:2}" || exit
-}
-
-# DOLFINx's headers need a newer compiler than Debian 12 has.
-toolkits=$root/build/toolkits
-conda_toolkits() { conda toolkits mfem=4.8 gxx=14; }
+has_micromamba() { command -v micromamba >/dev/null || { echo "Skipped: it needs micromamba" && false; }; }
 
 step_mfem() {
-  conda_toolkits || return 0
+  local mfem=$root/build/mfem
+  if [[ ! -x $mfem/bin/mpiexec ]]; then
+    has_micromamba || return 0
+    echo "Installing MFEM from conda-forge into build/mfem"
+    micromamba create --yes --quiet --prefix "$mfem" --override-channels --channel conda-forge mfem=4.8
+  fi
   build "$root/demos/mfem" mfem -DCMAKE_BUILD_TYPE=Release "-DPython_EXECUTABLE=$python" \
-    "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_INCLUDE_PATH=$toolkits/include" \
-    "-DCMAKE_LIBRARY_PATH=$toolkits/lib"
+    "-DCMAKE_PREFIX_PATH=$prefix" "-DCMAKE_INCLUDE_PATH=$mfem/include" \
+    "-DCMAKE_LIBRARY_PATH=$mfem/lib"
   run_shipped mfem/gemcut_in_mfem
 }
 
 step_dolfinx() {
-  conda_toolkits || return 0
   local dolfinx=$root/build/dolfinx
-  [[ -x $dolfinx/bin/mpiexec ]] || bash "$root/tests/dolfinx/install.sh"
-  CC=$toolkits/bin/gcc CXX=$toolkits/bin/g++ PATH=$PATH:$dolfinx/bin \
-    PKG_CONFIG_PATH=$dolfinx/lib/pkgconfig with_built_package build "$root/demos/dolfinx" dolfinx \
+  if [[ ! -x $dolfinx/bin/mpiexec ]]; then
+    has_micromamba || return 0
+    bash "$root/tests/dolfinx/install.sh"
+  fi
+  PATH=$PATH:$dolfinx/bin PKG_CONFIG_PATH=$dolfinx/lib/pkgconfig \
+    with_built_package build "$root/demos/dolfinx" dolfinx \
     "-DCMAKE_PREFIX_PATH=$prefix;$dolfinx" "-DPython_EXECUTABLE=$python"
   dolfinx/gemcut_in_dolfinx
 }
