@@ -53,7 +53,7 @@ TEST_CASE("A UFCx kernel that cannot get its memory gives NaN", "[forms]") {
   UfcxWriter writer{"starved", {.placement = {.stack_bytes = 0}}};
   const std::string name = writer.add({"a", inner(grad(u), grad(v)) * dx({.degree = 6})});
   const backends::SharedLibrary library{backends::build_library(
-      "#include <stdlib.h>\n#define aligned_alloc(alignment, bytes) 0\n" + writer.source(),
+      "#include <stdlib.h>\n#define aligned_alloc(alignment, bytes) NULL\n" + writer.source(),
       {.flags = {"-I", GEMCUT_TEST_UFCX_FOLDER}})};
   Reals matrix(36);
   (*static_cast<ufcx_form**>(library.symbol(name.c_str())))
