@@ -23,7 +23,7 @@ Statement tuning_for_wide_vectors() {
 
 /// GCC before 12 lacks `__builtin_shufflevector`, and Clang lacks `__builtin_shuffle`.
 ///
-/// GCC 12 has two faults with vector types, and neither touches C without them:
+/// GCC 12 has two faults with vector types, and GCC 16 the second. Neither touches C without them:
 /// - Predictive commoning loses additions where the vectors that one iteration stores partly
 ///   overlap those of the next, as in `y[i + j] += x[i]`.
 /// - With AVX-512, if-conversion takes the scalar `c` of `c ? a * b : d` for a mask, which selects
@@ -40,12 +40,15 @@ Statement compiler_specifics() {
       Name{"__clang__"},
       {Define{head, Call{"__builtin_shufflevector", {a, b, picks}}}},
       {Define{head, Call{"__builtin_shuffle", {a, b, as("mask", Braces{{picks}})}}},
-       Line{R"c(#pragma GCC optimize("no-predictive-commoning", "no-tree-slp-vectorize"))c"},
-       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-gcse", "no-tree-bit-ccp"))c"}}};
+       IfDirective{Binary{Infix::less, Name{"__GNUC__"}, 16},
+                   {Line{R"c(#pragma GCC optimize("no-predictive-commoning"))c"}}},
+       Line{R"c(#pragma GCC optimize("no-tree-loop-if-convert", "no-tree-slp-vectorize"))c"},
+       Line{R"c(#pragma GCC optimize("no-gcse", "no-tree-bit-ccp"))c"}}};
 }
 
-/// Where a loop runs down an array and reads a part of each row, GCC 12's loop vectoriser loads the
-/// whole width of a row from there, which may end past the array. Scalar C is exposed to this too.
+/// Where a loop runs down an array and reads a part of each row, the loop vectoriser of GCC 12
+/// and 16 loads the whole width of a row from there, which may end past the array. Scalar C is
+/// exposed to this too.
 Statement without_loop_vectoriser() {
   const auto defined = [](const char* macro) { return Call{"defined", {Name{macro}}}; };
   return IfDirective{Binary{Infix::logical_and, defined("__GNUC__"),

@@ -103,7 +103,7 @@ TEST_CASE("The random programs hold every operation and function and dtype", "[b
 
 TEST_CASE("Random programs give the interpreter's values on the host", "[backends][random]") {
   for (const std::uint64_t seed : seeds(30)) check_against_interpreter(seed, Device::host);
-  check_against_interpreter(125, Device::host);  // GCC 12 would vectorise it to read past an array.
+  check_against_interpreter(125, Device::host);  // GCC would vectorise it to read past an array.
 }
 
 TEST_CASE("Random contractions give the interpreter's values with items in the lanes",
