@@ -33,6 +33,7 @@ def library() -> Any:
     prefix = Path(os.environ.get("CEED_DIR", folder / "libceed"))
     if not prefix.exists():
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+        # Later releases have no wheel.
         wheel = ["--only-binary=:all:", "--python-version=3.11", "libceed==0.12.0"]
         subprocess.run([*install, str(folder), *wheel], check=True)
     folder.mkdir(exist_ok=True)
