@@ -61,7 +61,7 @@ Indices Encoder::find_indices() {
   ExprSet seen;
   const auto visit = [&](const Expr& expr) {
     seen.insert(expr);
-    indices.insert(indices.end(), expr.bound_indices().begin(), expr.bound_indices().end());
+    indices.append_range(expr.bound_indices());
     if (expr.op() == Op::external) {
       const auto& [name, source, program, results, by_value] = routine_of(expr);
       (*this)(expr, name, source, program, results, by_value);
@@ -71,8 +71,7 @@ Indices Encoder::find_indices() {
   };
   for (std::size_t next = 0; next < roots_.size();) {
     const Expr root = roots_[next++];
-    visit_new(
-        root, [&](const Expr& expr) { return seen.contains(expr); }, visit);
+    visit_new(root, [&](const Expr& expr) { return seen.contains(expr); }, visit);
   }
   std::ranges::sort(indices);
   indices.erase(std::unique(indices.begin(), indices.end()), indices.end());

@@ -27,7 +27,7 @@ constexpr std::array architectures{Arch::native, Arch::avx512, Arch::avx2,
 impero::Batch random_batch(const Program& program, Random& random) {
   impero::Batch batch{size("items")};
   for (const Expr& parameter : parameters_of(program)) {
-    const bool is_output = std::ranges::count(program.outputs, parameter, &Output::variable) > 0;
+    const bool is_output = std::ranges::contains(program.outputs, parameter, &Output::variable);
     if (!is_output && random.one_in(3)) batch.shared.push_back(parameter.symbol().name);
   }
   return batch;
@@ -104,7 +104,7 @@ TEST_CASE("The random programs hold every operation and function and dtype", "[b
 
 TEST_CASE("Random programs give the interpreter's values on the host", "[backends][random]") {
   for (const std::uint64_t seed : seeds(30)) check_against_interpreter(seed, Device::host);
-  check_against_interpreter(125, Device::host);  // GCC 12 would vectorise it to read past an array.
+  check_against_interpreter(125, Device::host);  // GCC would vectorise it to read past an array.
 }
 
 TEST_CASE("Random contractions give the interpreter's values with items in the lanes",

@@ -27,7 +27,7 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 
 std::vector<std::uint64_t> seeds(int usual) {
   std::vector<std::uint64_t> all(usual * setting("GEMCUT_TEST_ROUNDS", 1));
-  std::iota(all.begin(), all.end(), setting("GEMCUT_TEST_FIRST_SEED", 0));
+  std::ranges::iota(all, setting("GEMCUT_TEST_FIRST_SEED", 0));
   return all;
 }
 
@@ -62,7 +62,7 @@ std::map<std::filesystem::path, std::uint64_t> ScopedCache::entries() const {
        std::filesystem::directory_iterator{backends::Cache{root_}.folder(), absent}) {
     const std::filesystem::path& path = entry.path();
     if (path.filename() == "added" || path.extension() == ".macros") continue;
-    struct stat status {};
+    struct stat status{};
     stat(path.c_str(), &status);
     found[path] = status.st_ino;
   }
