@@ -27,7 +27,7 @@ double bytes_stored(const gem::InvariantSplit& split) {
 std::string name_for_the_vector(const forms::Form& form) {
   const std::vector<forms::Terminal> terminals = forms::terminals_in(form.roots());
   std::string name = "x";
-  while (std::ranges::count(terminals, name, &forms::Terminal::name) > 0) name += '_';
+  while (std::ranges::contains(terminals, name, &forms::Terminal::name)) name += '_';
   return name;
 }
 
@@ -82,9 +82,7 @@ Action plan_action_for_gpu(const Part& part, const Assembler& assembler, const D
   // Stored values are interleaved for a warp. A GPU runs tens of instructions for each real that
   // memory brings it, and neighbours share most of what is gathered.
   return cheaper_action(part, assembler, columns, {}, impero::warp_size,
-                        [](const auto& split_with) {
-                          return split_with({12, 24});
-                        });
+                        [](const auto& split_with) { return split_with({12, 24}); });
 }
 
 }  // namespace gemcut::assembly

@@ -91,14 +91,14 @@ void DeviceKernel::run(std::span<const Buffer> inputs, void* result, int /*threa
       raw.push_back({const_cast<std::int64_t*>(&number), 0});
     }
     raw.push_back({const_cast<std::int64_t*>(&batch.count), 0});
-    raw.insert(raw.end(), batch.scratch.begin(), batch.scratch.end());
+    raw.append_range(batch.scratch);
     resident.resize(raw.size());
     runtime_->launch_resident(raw, resident, batch.count);
   }
 }
 
 bool DeviceKernel::reads(int slot) const {
-  return std::ranges::count(operands_, std::pair{Kind::input, std::int64_t{slot}}) > 0;
+  return std::ranges::contains(operands_, std::pair{Kind::input, std::int64_t{slot}});
 }
 
 }  // namespace gemcut::assembly

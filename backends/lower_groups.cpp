@@ -47,7 +47,7 @@ Statements KernelLowering::at_position(const Loop& nest, const Expr& position) {
     all.emplace_back(
         Initializer{Const{file_.type(type, name)}, index->extent().is_filled_with(1) ? 0 : value});
   }
-  all.insert(all.end(), body.begin(), body.end());
+  all.append_range(body);
   return all;
 }
 

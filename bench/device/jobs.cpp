@@ -192,10 +192,7 @@ std::vector<Job> probes(std::int64_t size) {
     }
     return array_work(sum, {{"a", 1}}, chains * (2 * steps + 1), size / 8);
   };
-  return {{"Copy",
-           [=] {
-             return array_work(a, {{"a", 1}}, 0, size);
-           }},
+  return {{"Copy", [=] { return array_work(a, {{"a", 1}}, 0, size); }},
           {"Multiply and add", multiply_and_add}};
 }
 

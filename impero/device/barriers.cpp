@@ -48,9 +48,9 @@ class Synchroniser {
         has_barrier = true;
         ends.tail.clear();
       }
-      if (!has_barrier) ends.head.insert(ends.head.end(), own.head.begin(), own.head.end());
+      if (!has_barrier) ends.head.append_range(own.head);
       // A serial loop may not run, so its own barriers protect nothing outside it.
-      ends.tail.insert(ends.tail.end(), own.tail.begin(), own.tail.end());
+      ends.tail.append_range(own.tail);
       block.push_back(std::move(statement));
     }
     return ends;

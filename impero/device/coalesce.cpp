@@ -25,7 +25,7 @@ gem::Shape row_shape(const Expr& array) { return {array.shape().begin() + 1, arr
 bool fills(const Kernel& kernel, const Expr& array) {
   const auto parameter = std::ranges::find(kernel.parameters, array, &Parameter::variable);
   const auto uses_it = [&](const Statement& statement) {
-    return std::ranges::count(arrays_used_in({statement}), array) > 0;
+    return std::ranges::contains(arrays_used_in({statement}), array);
   };
   return parameter != kernel.parameters.end() && parameter->intent == Parameter::Intent::out &&
          std::ranges::count_if(kernel.body, uses_it) == 1;
@@ -35,7 +35,7 @@ bool fills(const Kernel& kernel, const Expr& array) {
 
 bool Interleaving::holds(const Expr& array) const {
   return array.op() == gem::Op::variable && !is_temporary(array) &&
-         std::ranges::count(names, array.symbol().name) > 0;
+         std::ranges::contains(names, array.symbol().name);
 }
 
 Kernel interleave(Kernel kernel, const Interleaving& interleaving) {

@@ -151,7 +151,7 @@ std::vector<Allocate*> shared_allocations(Block& block) {
   for (Statement& statement : block) {
     if (auto* allocate = std::get_if<Allocate>(&statement)) found.push_back(allocate);
     if (auto* loop = std::get_if<Loop>(&statement); loop != nullptr && !is_concurrent(*loop)) {
-      std::ranges::copy(shared_allocations(loop->body), std::back_inserter(found));
+      found.append_range(shared_allocations(loop->body));
     }
   }
   return found;

@@ -100,15 +100,15 @@ LocalLayout best_layout(const Expr& array, const Requests& requests) {
                        : turns_for(requests, layout.strides, banks);
     return layout;
   };
-  double least = 0;
-  for (const double count : requests | std::views::values) least += count;
+  const LocalLayout ideal{std::ranges::fold_left(requests | std::views::values, 0.0, std::plus{}),
+                          std::int64_t(constant_factor(array))};
 
   LocalLayout best = layout_with(Steps(shape.size()));
-  for (int tried = 0; tried < most_orders && best.turns > least; ++tried) {
+  for (int tried = 0; tried < most_orders && ideal < best; ++tried) {
     Steps pads(shape.size());
     LocalLayout own = layout_with(pads);
     for (const std::int64_t axis : order | std::views::reverse | std::views::drop(1)) {
-      for (Steps other = pads; ++other[axis] < banks;) {
+      for (Steps other = pads; own.turns > ideal.turns && ++other[axis] < banks;) {
         if (LocalLayout layout = layout_with(other); layout < own) {
           own = std::move(layout);
           pads = other;

@@ -21,7 +21,7 @@ Exprs pass_tables(Kernel& kernel, const gem::ExprSet& kept) {
     if (!reads_one(node)) return node;
     std::vector<gem::Number>& all = entries[node.dtype()];
     if (starts.emplace(node.operand(0), std::ssize(all)).second) {
-      std::ranges::copy(node.operand(0).values(), std::back_inserter(all));
+      all.append_range(node.operand(0).values());
     }
     return node;
   });

@@ -34,7 +34,7 @@ struct Total {
 };
 
 bool reads(const Expr& value, const Expr& array) {
-  return std::ranges::count(gem::post_order({value}), array) > 0;
+  return std::ranges::contains(gem::post_order({value}), array);
 }
 
 std::optional<Total> total_of(const Store& store) {
@@ -129,7 +129,7 @@ class ReductionSplitter {
       if (std::holds_alternative<Allocate>(*--at)) continue;
       const auto* store = std::get_if<Store>(&*at);
       if (store == nullptr || !store->value.number() ||
-          std::ranges::count(totals, store->target, &Total::entry) == 0) {
+          !std::ranges::contains(totals, store->target, &Total::entry)) {
         break;
       }
       starts.insert(starts.begin(), *store);

@@ -39,7 +39,7 @@ bool make_scatters_atomic(Loop& loop) {
     return false;
   }
   for_each<Store>(loop.body, [&](Store& store) {
-    if (std::ranges::count(contested, gem::array_of(store.target)) > 0) {
+    if (std::ranges::contains(contested, gem::array_of(store.target))) {
       store.mode = Store::Mode::atomic_add;
     }
   });
@@ -60,7 +60,7 @@ bool is_for_the_device(const Loop& loop, const Indices& outer) {
 void check_roles(const Kernel& kernel, const WorkGroups& choice) {
   const Indices indices = indices_in(kernel.body);
   for (const auto& entry : choice.roles) {
-    if (std::ranges::count(indices, entry.first, &Index::name) == 0) {
+    if (!std::ranges::contains(indices, entry.first, &Index::name)) {
       throw InputError(fmt::format("'{}' is given a role, but no loop has that name", entry.first));
     }
   }

@@ -150,7 +150,7 @@ Kernel plan_transfers(Kernel kernel) {
     Transfer& transfer = kernel.transfers.emplace_back(whole(array));
     transfer.to_device = intent == Intent::in || intent == Intent::in_out;
     transfer.to_host = intent == Intent::out || intent == Intent::in_out;
-    if (!transfer.to_device || std::ranges::count(used, array) > 0) continue;
+    if (!transfer.to_device || std::ranges::contains(used, array)) continue;
     transfer.first = edge_of(used, false);
     transfer.count = extreme(gem::Affine{edge_of(used, true) - transfer.first}.to_expr(), 0, true);
   }

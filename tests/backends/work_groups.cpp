@@ -160,7 +160,8 @@ TEST_CASE("Tables that constant memory cannot take are passed to OpenCL", "[back
 
 TEST_CASE("A sum with more terms than work-items is exact and repeats", "[backends][groups]") {
   const gem::Program program = program_for(sum(placeholder("x", {n}, DType::int64)));
-  const backends::Executable total{program, {.device = accelerator_kind(), .mapping = Mapping::gpu}};
+  const backends::Executable total{program,
+                                   {.device = accelerator_kind(), .mapping = Mapping::gpu}};
   const std::vector<std::int64_t> x(70'001, 3);
   std::vector<std::int64_t> y(1);
   total({{"x", x}, {"y", y}, {"n", x.size()}});
