@@ -7,7 +7,7 @@ prefix=$PWD/build/dolfinx
 if [[ ! -x $prefix/bin/mpiexec ]]; then
   echo "Installing DOLFINx from conda-forge into build/dolfinx (2 GB)"
   micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    python=3.12 'fenics-dolfinx=0.11' mpich scipy pytest pip
+    python=3.12 'fenics-dolfinx=0.11' gxx=16 mpich scipy pytest pip
 fi
 
 unset PYTHONPATH

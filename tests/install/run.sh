@@ -17,7 +17,7 @@ fail() { echo "$*" >&2 && exit 1; }
 
 # build SOURCE FOLDER [OPTION...]
 build() {
-  cmake -S "$1" -B "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null
+  cmake -S "$1" -B "$2" --log-level=WARNING -Wno-unused-cli "${@:3}" >/dev/null
   cmake --build "$2" >"$2/log" || fail "$(cat "$2/log")"
 }
 
@@ -147,8 +147,9 @@ step_dolfinx() {
     has_micromamba || return 0
     bash "$root/tests/dolfinx/install.sh"
   fi
-  PATH=$PATH:$dolfinx/bin PKG_CONFIG_PATH=$dolfinx/lib/pkgconfig \
-    with_built_package build "$root/demos/dolfinx" dolfinx \
+  # The environment's libraries name its own sysroot, which only its own compiler can link with.
+  CC=$dolfinx/bin/gcc CXX=$dolfinx/bin/g++ PATH=$PATH:$dolfinx/bin \
+    PKG_CONFIG_PATH=$dolfinx/lib/pkgconfig with_built_package build "$root/demos/dolfinx" dolfinx \
     "-DCMAKE_PREFIX_PATH=$prefix;$dolfinx" "-DPython_EXECUTABLE=$python"
   dolfinx/gemcut_in_dolfinx
 }
