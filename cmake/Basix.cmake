@@ -24,5 +24,8 @@ macro(gemcut_find_basix)
   if(Basix_FOUND AND EXISTS "${gemcut_blas}")
     set_property(TARGET Basix::basix APPEND PROPERTY INTERFACE_LINK_OPTIONS
                  "-Wl,-rpath-link,${gemcut_blas}")
+    # Clang since 18 puts a template's constraints in its symbol, and the wheel's symbols have none.
+    set_property(TARGET Basix::basix APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+                 "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fclang-abi-compat=17>")
   endif()
 endmacro()
