@@ -44,7 +44,8 @@ else()
 endif()
 
 include("${Catch2_DIR}/Catch.cmake")
-catch_discover_tests(gemcut_tests)
+catch_discover_tests(gemcut_tests TEST_SPEC "~[slow]~[.]")
+catch_discover_tests(gemcut_tests TEST_SPEC "[slow]" PROPERTIES LABELS slow)
 
 # The kernels themselves under AddressSanitizer, whose runtime must be loaded before all else.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

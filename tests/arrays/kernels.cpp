@@ -283,7 +283,7 @@ TEST_CASE("Shared work is never duplicated exponentially", "[arrays]") {
   CHECK_REFUSED(UnsupportedError, "marked as inlined", loops_of(smoothed(30, Storage::inlined)));
 }
 
-TEST_CASE("A chain 100,000 deep does not overflow the stack", "[arrays]") {
+TEST_CASE("A chain 100,000 deep does not overflow the stack", "[arrays][slow]") {
   Array a = x;
   for (int k = 0; k < 50'000; ++k) a = a * a + 0.25;
   CHECK(count_stores(loops_of({{"y", a}})) >= 50'000);

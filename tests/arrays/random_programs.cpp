@@ -176,7 +176,7 @@ void check_against_interpreter(std::uint64_t seed, backends::Device device,
   }
 }
 
-TEST_CASE("Random array programs agree with the interpreter", "[arrays][target]") {
+TEST_CASE("Random array programs agree with the interpreter", "[arrays][target][slow]") {
   std::vector<std::uint64_t> all_seeds = seeds(12);
   all_seeds.push_back(325);    // A helper function that stores a part of an intermediate.
   all_seeds.push_back(1012);   // One entry of an index array, under two guards.

@@ -148,7 +148,7 @@ TEST_CASE("Transformed DoFs give the form's own value", "[assembly][target]") {
         1e-12);
 }
 
-TEST_CASE("An operator on facets equals its matrix", "[assembly][target]") {
+TEST_CASE("An operator on facets equals its matrix", "[assembly][target][slow]") {
   // The last has too few facets that lie alike to put them in the lanes.
   const auto [cell, steps, shuffled] =
       GENERATE(table<Cell, int, bool>({{Cell::quadrilateral, 20, true},

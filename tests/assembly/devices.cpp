@@ -25,7 +25,7 @@ std::vector<Mapping> mappings() {
   return {Mapping::cpu, Mapping::gpu};
 }
 
-TEST_CASE("An operator on a device agrees with the host", "[assembly][device]") {
+TEST_CASE("An operator on a device agrees with the host", "[assembly][device][slow]") {
   const Mapping mapping = GENERATE(from_range(mappings()));
   // The first has several colours.
   const auto [cell, steps, degree] =
@@ -56,7 +56,7 @@ TEST_CASE("An operator on a device agrees with the host", "[assembly][device]") 
 }
 
 TEST_CASE("An operator follows coordinates and inputs that stay on a device",
-          "[assembly][device]") {
+          "[assembly][device][slow]") {
   const Mapping mapping = GENERATE(from_range(mappings()));
   const auto device = backends::Accelerator::usual(accelerator_kind());
   SampleMesh box{Cell::triangle, 41};

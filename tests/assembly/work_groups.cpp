@@ -36,7 +36,8 @@ backends::DeviceCode product_code(Cell cell, int degree) {
                                        {.device = Device::cuda});
 }
 
-TEST_CASE("A cell has one work-item at low order and a slice of them at high order", "[assembly]") {
+TEST_CASE("A cell has one work-item at low order and a slice of them at high order",
+          "[assembly][slow]") {
   const auto [cell, degree, least, most] =
       GENERATE(table<Cell, int, int, int>({{Cell::tetrahedron, 2, 1, 1},
                                            {Cell::hexahedron, 2, 16, 16},
@@ -89,7 +90,7 @@ TEST_CASE("NVRTC builds an operator and element matrices", "[assembly]") {
 
 #if GEMCUT_TEST_OPENCL
 TEST_CASE("Operators and element matrices on work-groups agree with the host",
-          "[assembly][groups]") {
+          "[assembly][groups][slow]") {
   // No count of cells fills its last group.
   const auto [cell, degree, copies] = GENERATE(table<Cell, int, int>(
       {{Cell::tetrahedron, 2, 1}, {Cell::hexahedron, 2, 1}, {Cell::quadrilateral, 4, 2}}));

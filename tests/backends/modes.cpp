@@ -32,7 +32,7 @@ Program smoothing() {
            assign(w(i, j), w(n - 1 - i, j) + rows(i, m - 1 - j))}};
 }
 
-TEST_CASE("A program of run-time extents gives the same values in every mode", "[modes]") {
+TEST_CASE("A program of run-time extents gives the same values in every mode", "[modes][slow]") {
   const auto sizes = [](std::int64_t n, std::int64_t m, std::int64_t halo) {
     return Values{{"n", {n}}, {"m", {m}}, {"halo", {halo}}};
   };
@@ -43,7 +43,7 @@ TEST_CASE("A program of run-time extents gives the same values in every mode", "
   }
 }
 
-TEST_CASE("Generated C draws no warning in any mode", "[backends]") {
+TEST_CASE("Generated C draws no warning in any mode", "[backends][slow]") {
   const std::string path = empty_folder("mode-warnings") / "kernel.c";
   for (const auto& [name, options] : modes_to_test(0)) {
     if (options.device == backends::Device::opencl) continue;
@@ -108,7 +108,7 @@ TEST_CASE("A grid that is swept in bands is covered exactly once", "[modes]") {
         "");
 }
 
-TEST_CASE("Random programs give the interpreter's values in random modes", "[modes]") {
+TEST_CASE("Random programs give the interpreter's values in random modes", "[modes][slow]") {
   const std::vector<Mode> modes = all_modes();
   for (const std::uint64_t seed : seeds(6)) {
     const Mode& mode = modes.at(seed * 13 % modes.size());

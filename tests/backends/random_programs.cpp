@@ -102,7 +102,7 @@ TEST_CASE("The random programs hold every operation and function and dtype", "[b
   CHECK(dtypes.size() == std::size_t(DType::complex128) + 1);
 }
 
-TEST_CASE("Random programs give the interpreter's values on the host", "[backends][random]") {
+TEST_CASE("Random programs give the interpreter's values on the host", "[backends][random][slow]") {
   for (const std::uint64_t seed : seeds(30)) check_against_interpreter(seed, Device::host);
   check_against_interpreter(125, Device::host);  // GCC would vectorise it to read past an array.
 }
@@ -128,12 +128,13 @@ TEST_CASE("Random contractions give the interpreter's values with items in the l
 }
 
 #if GEMCUT_TEST_OPENCL
-TEST_CASE("Random programs give the interpreter's values under OpenCL", "[backends][random]") {
+TEST_CASE("Random programs give the interpreter's values under OpenCL",
+          "[backends][random][slow]") {
   for (const std::uint64_t seed : seeds(4)) check_against_interpreter(seed, Device::opencl);
 }
 
 TEST_CASE("Random programs give the interpreter's values on work-groups",
-          "[backends][random][groups]") {
+          "[backends][random][groups][slow]") {
   for (const std::uint64_t seed : seeds(3)) {
     check_against_interpreter(seed, accelerator_kind(), backends::Mapping::gpu);
   }

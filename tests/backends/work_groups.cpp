@@ -140,7 +140,7 @@ std::string device_error(const gem::Program& program, backends::Options options)
   return faults;
 }
 
-TEST_CASE("Array programs on work-groups agree with the host", "[backends][groups]") {
+TEST_CASE("Array programs on work-groups agree with the host", "[backends][groups][slow]") {
   for (const auto& [name, result] : examples()) {
     CAPTURE(name);
     CHECK(device_error(program_for(result), {.mapping = Mapping::gpu}) == "");

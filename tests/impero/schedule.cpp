@@ -205,7 +205,7 @@ TEST_CASE("Temporaries that nothing reads are dropped", "[impero]") {
   CHECK(all<Allocate>(remove_unused(kernel)).empty());
 }
 
-TEST_CASE("A chain 100000 deep needs no deep stack", "[impero]") {
+TEST_CASE("A chain 100000 deep needs no deep stack", "[impero][slow]") {
   Expr chain = x(i);
   for (int link = 0; link < 50'000; ++link) chain = chain * a + 1;
   const Program program{{assign(y(j), substitute(chain, {{i, j}}))}};
