@@ -12,5 +12,7 @@ fi
 
 unset PYTHONPATH
 if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
-"$prefix/bin/python" -m pip install --quiet --disable-pip-version-check \
-  --config-settings build-dir=build/dolfinx-wheel .
+# It is set up as build/dev is, for ccache to have most of its objects.
+CXX=${CXX:-c++} "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check \
+  --config-settings build-dir=build/dolfinx-wheel \
+  --config-settings "cmake.define.GEMCUT_WERROR=${CI:-false}" .
